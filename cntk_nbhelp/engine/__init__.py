@@ -1,4 +1,4 @@
-"""Read the live objects, files and cells behind a failure, and work out edits. The only stage that touches CNTK.
+"""Asks the rules about an error, a cell that ran, a crash or a model, and turns their findings into cards.
 
-It never runs the user's code and never imports CNTK. See `docs/architecture.md` for how to write a rule.
+It never imports CNTK or, unasked, runs the user's code. See `docs/architecture.md` for how to write a rule.
 """

@@ -19,6 +19,7 @@ MAX_PLACES_AHEAD = 20
 
 
 def with_waiting_cells(finding: Finding, entry: Entry, ctx: ErrorContext) -> Finding:
+    """Return an error's finding, with its fixes widened to the cells that have not run."""
     to_come = ctx.history.to_come() if any(fix.changes for fix in finding.fixes) else []
     if not to_come:
         return finding
@@ -55,9 +56,8 @@ def _with_repeats(fix: FixDraft, failed: Optional[Expr]) -> FixDraft:
     start, end = failed.node.start, failed.node.end
     if not all(each.cell is failed.cell and start <= each.start <= each.end <= end for each in fix.changes):
         return fix
-    return fix._replace(
-        changes=[*fix.changes, *(each for copy in _copies(failed) for each in _at(copy, failed, fix.changes))]
-    )
+    repeated = [each for copy in _copies(failed) for each in _moved_to_copy(copy, failed, fix.changes)]
+    return fix._replace(changes=[*fix.changes, *repeated])
 
 
 def _copies(call: Expr) -> Iterator[Expr]:
@@ -69,6 +69,7 @@ def _copies(call: Expr) -> Iterator[Expr]:
             yield other
 
 
-def _at(copy: Expr, call: Expr, changes: Sequence[TextEdit]) -> Iterator[TextEdit]:
+def _moved_to_copy(copy: Expr, call: Expr, changes: Sequence[TextEdit]) -> Iterator[TextEdit]:
+    """Yield the changes to a call, each moved to the same place in a copy of that call."""
     shift = copy.node.start - call.node.start
     return (each._replace(cell=copy.cell, start=each.start + shift, end=each.end + shift) for each in changes)

@@ -1,4 +1,4 @@
-"""The rule behind an entry's `[argument]` table: this argument has this type, so make this edit."""
+"""The rule behind an entry's `[argument]` table, which edits an argument that has the wrong type."""
 
 from typing import Any, List, Optional
 

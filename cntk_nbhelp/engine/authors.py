@@ -22,11 +22,11 @@ def as_authored(card: Diagnosis, general: Diagnosis, entry: Entry, suspects: Seq
     if "fixes" not in entry.given:
         return card
     templates = {template.title: template for template in entry.fixes}
-    own = [fix for fix in general.fixes if fix.title in templates and not templates[fix.title].edits_argument]
-    own = [_with_edits(templates[fix.title], suspects, ctx) or fix for fix in own]
-    effects = [fix.edits for fix in own]
+    authored = [fix for fix in general.fixes if fix.title in templates and not templates[fix.title].edits_argument]
+    authored = [_with_edits(templates[fix.title], suspects, ctx) or fix for fix in authored]
+    effects = [fix.edits for fix in authored]
     found = [fix for fix in card.fixes if fix.edits and fix.edits not in effects]
-    fixes: List[Fix] = [*found, *own] if "argument" in entry.given else [*own, *found]
+    fixes: List[Fix] = [*found, *authored] if "argument" in entry.given else [*authored, *found]
     return card._replace(fixes=fixes or general.fixes)
 
 

@@ -15,8 +15,8 @@ from cntk_nbhelp.semantic.expr import Expr
 from cntk_nbhelp.syntax.cells import Cell
 
 
-def behind_card(card: Diagnosis, failing: Optional[Expr], ctx: Context) -> Optional[Diagnosis]:
-    """Return the card to show in place of one whose cause and edits may come from such a value."""
+def stale_value_card(card: Diagnosis, failing: Optional[Expr], ctx: Context) -> Optional[Diagnosis]:
+    """Return the card to show instead if the failure rests on a stale value, or else None."""
     notebook = ctx.history
     if not notebook.is_told and not _has_lost_code(ctx):
         return None
@@ -57,6 +57,7 @@ def behind_card(card: Diagnosis, failing: Optional[Expr], ctx: Context) -> Optio
 
 
 def _has_lost_code(ctx: Context) -> bool:
+    """Return whether a cell that ran has since been edited or deleted."""
     notebook = ctx.history
     return bool(notebook.deleted) or any(notebook.latest(run).source != run.source for run in notebook.runs)
 
@@ -81,11 +82,12 @@ def _uses(run: Cell, failing: Optional[Expr], state: KernelState) -> Iterator[Us
 
 
 def _how_stale(value: StaleValue, ctx: Context) -> str:
+    """Return a sentence that says why the value is stale."""
     name, run, texts = code(value.name), value.maker.run, ctx.history.texts
-    now = texts.get(run.key)
-    where = (now or run).where
+    present_cell = texts.get(run.key)
+    where = (present_cell or run).where
     if value.kind == LOST_CODE:
-        change = f"that {where} had before it was edited" if now else "of a cell that has been deleted"
+        change = f"that {where} had before it was edited" if present_cell else "of a cell that has been deleted"
         return f"{name} was made by the code {change}."
     if value.kind == MADE_TWICE:
         return f"{name} has been made anew by {where}, and what was built on the earlier one is still in use."

@@ -20,7 +20,9 @@ def with_chain(
     """Return the excerpts, and after them the lines that the best fixes change and that the value came through."""
     changed = [list(filter(None, (_code_at(each, ctx) for each in fix.changes[:MAX_CHANGED]))) for fix in fixes[:2]]
     first, second = [*changed, [], []][:2]
-    chain = list(fixes[0].chain) if fixes and fixes[0].chain else route(fault) if fault and fault != failed else []
+    chain = list(fixes[0].chain) if fixes else []
+    if not chain and fault and fault != failed:
+        chain = route(fault)
     if not any(each.enclosing("def", "lambda", "class") for each in filter(None, (failed, *first, *chain))):
         return list(shown)  # The fix's own lines say it all.
     further = [each.excerpt("the first fix changes this") for each in first]
@@ -30,8 +32,8 @@ def with_chain(
     callers = failed.call_stack[1:] if failed else ()
     further += [each.excerpt("this call leads to the error") for each in (*callers[-1:], *callers[:1])]
     excerpts = list(shown)
-    makings = list(_makings(chain))
-    for excerpt in (*further, *makings[:2], *_handovers(chain), *makings[2:]):
+    sources = list(_sources_of_value(chain))
+    for excerpt in (*further, *sources[:2], *_handovers(chain), *sources[2:]):
         if len(excerpts) < MAX_EXCERPTS and not any(each[:2] == excerpt[:2] for each in excerpts):
             excerpts.append(excerpt)
     return excerpts
@@ -57,7 +59,7 @@ def _handovers(chain: Sequence[Expr]) -> Iterator[Excerpt]:
             yield given.excerpt(f"becomes {code(taken.text, 30)}")
 
 
-def _makings(chain: Sequence[Expr]) -> Iterator[Excerpt]:
+def _sources_of_value(chain: Sequence[Expr]) -> Iterator[Excerpt]:
     """Yield the settings that a size is computed from, and where the user's functions set or returned the value."""
     computed = chain[-1].operands if chain and type(chain[-1].value) is int else ()
     for operand in (each for each in computed if each.is_reference and not each.origin.is_reference):

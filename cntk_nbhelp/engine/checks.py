@@ -26,9 +26,11 @@ _WITHOUT_DIGITS = dict.fromkeys(range(ord("0"), ord("9") + 1))
 
 
 class Mistake(NamedTuple):
+    """What one check found after a cell, or one warning that CNTK printed."""
+
     entry_id: str
     findings: Sequence[Finding]
-    said: str = ""  # by CNTK, on file descriptor 2
+    said: str = ""  # This is the line of CNTK's output that set off the check.
     captures: Optional[Dict[str, str]] = None
 
     @property
@@ -54,6 +56,7 @@ def _checks() -> Dict[str, Any]:
 
 @functools.lru_cache(maxsize=None)
 def trigger_words() -> FrozenSet[str]:
+    """Return the words in a cell's code that make at least one check due."""
     return frozenset(word for module in _checks().values() for word in map(last_name, module.TRIGGER_NAMES))
 
 
@@ -82,8 +85,8 @@ def mistakes(
                 findings = with_waiting_places(findings, entry, ctx)
             ctx.reported_ids.add(entry_id)
             yield Mistake(entry_id, findings, said)
-    kinds = {line.translate(_WITHOUT_DIGITS): line for line in reversed(lines) if line.startswith("WARNING")}
-    for line in list(kinds.values())[:MAX_KINDS_OF_WARNING]:
+    first_of_kind = {line.translate(_WITHOUT_DIGITS): line for line in reversed(lines) if line.startswith("WARNING")}
+    for line in list(first_of_kind.values())[:MAX_KINDS_OF_WARNING]:
         match = next((match for match in catalog().match(Failure(Error("", line))) if not match.needs_evidence), None)
         if (
             match
@@ -95,14 +98,14 @@ def mistakes(
 
 
 def cards_of(mistake: Mistake, ctx: CellContext, catalog: Catalog, platform: Platform) -> List[Diagnosis]:
-    """Return one card, whose first fix mends every place."""
+    """Return one card, whose first fix mends every place, or no card if the catalog lacks the entry."""
     entry = catalog.get(mistake.entry_id)
     if entry is None:
         return []
     first, *others = mistake.findings
     others = [other for other in others if other.fault and other.fault != first.fault]
     if first.fixes and first.fixes[0].changes:
-        more = [change for other in others for fix in other.fixes[:1] for change in fix.changes]
+        more = [change for other in others if other.fixes for change in other.fixes[0].changes]
         first = first._replace(
             fixes=[first.fixes[0]._replace(changes=[*first.fixes[0].changes, *more]), *first.fixes[1:]]
         )

@@ -1,4 +1,4 @@
-"""The edits of a fix's `[[fixes.edits]]`: find this code, and put that.
+"""Carries out a fix's `[[fixes.edits]]`, each of which has code to `find` and code to `put` in its place.
 
 Only what differs between the two templates is written, so the user's own spelling, keywords and comments stay.
 """
@@ -21,7 +21,7 @@ _WITHOUT_PARTS = ("name", "literal", "empty", "import")
 
 
 class _DoesNotApply(Exception):
-    """The code is not there, or the edit would lose or lack something."""
+    """Raised if the code is not found, or if the edit would drop an argument or use an undefined name."""
 
 
 def changes_for(code_edits: Sequence[CodeEdit], suspects: Sequence[Expr], program: Program) -> List[TextEdit]:
@@ -63,6 +63,7 @@ def _newly_bound(found: CodeMatch, bound: Mapping[str, Expr]) -> List[Expr]:
 
 
 def _only(found: Sequence[CodeMatch]) -> CodeMatch:
+    """Return the single match, or raise `_DoesNotApply`."""
     if len(found) != 1:
         raise _DoesNotApply
     return found[0]
@@ -80,7 +81,7 @@ def _around(suspects: Sequence[Expr]) -> Iterator[Expr]:
 
 
 def _holders(code: Expr) -> Iterator[Expr]:
-    """Yield what it is a part of, up to its statement."""
+    """Yield the expressions that enclose the code, innermost first, up to its statement."""
     statement = code.statement
     while code != statement and code.parent:
         code = code.parent
@@ -104,6 +105,7 @@ def _is_mended(place: Expr, template: Code, put: str) -> bool:
 
 
 def _names_set(template: str) -> Set[str]:
+    """Return the names that a piece of code assigns, imports or defines."""
     root = Code(Cell(template))
     defined = (part for kind in ("alias", "param", "def", "class") for part in root.find(kind))
     return {part.spelling.lstrip("*") for part in (*defined, *(name for name in root.names() if name.is_assigned))}
@@ -124,9 +126,9 @@ class _Rewrite:
         if len(results) == 1 and (results[0].kind == self._find.kind or not is_statement):
             return self._differences(self._find, results[0])
         lines = [self._text(result).rstrip() for result in results]
-        if results[1:] and compact(results[-1]) == compact(self._find):
+        if len(results) > 1 and compact(results[-1]) == compact(self._find):
             return [edits.insert_before(place, "\n".join(lines[:-1]))]
-        if results[1:] and compact(results[0]) == compact(self._find):
+        if len(results) > 1 and compact(results[0]) == compact(self._find):
             return [edits.insert_after(place, "\n".join(lines[1:]))]
         change = edits.replace_statement(place, "\n".join(lines)) if results else edits.remove_statement(place)
         if change is None or not is_statement or (results and self._loses_extras(place, change.text)):
@@ -146,10 +148,10 @@ class _Rewrite:
         text = self._text(new)
         if self._loses_extras(place, text) or (new.kind == "assign" and place != place.statement):
             raise _DoesNotApply
-        return [edits.replace(place, _fitted(text, self._bound.get(placeholder(new)) or new, place))]
+        return [edits.replace(place, _parenthesized_for(text, self._bound.get(placeholder(new)) or new, place))]
 
     def _argument_differences(self, old: Code, new: Code, call: Expr) -> Optional[List[TextEdit]]:
-        """Return None if the call has to be written anew."""
+        """Return the changes to the call's arguments, or None if the call has to be written anew."""
         before, after, passed = (by_parameter(each, call) for each in (old, new, call))
         added = [name for name in after if name not in before]
         removed = [passed[name] for name in before if name not in after]
@@ -164,6 +166,7 @@ class _Rewrite:
         return [*changes, *map(edits.remove_item, removed)]
 
     def _loses_extras(self, place: Expr, text: str) -> bool:
+        """Return whether the new text drops an argument that the user passed and the template does not mention."""
         extras = (extra.parent for extra in self._found.extras if place.contains(extra))
         return any(extra and extra.text not in text for extra in extras)
 
@@ -179,10 +182,11 @@ class _Rewrite:
         texts: Dict[Code, str] = {}
         for child in part.children:
             code = self._stands_for(child)
-            texts[child] = _fitted(code.text, code, child) if code else self._text(child)
+            texts[child] = _parenthesized_for(code.text, code, child) if code else self._text(child)
         return part.text_with(texts)
 
     def _stands_for(self, part: Code) -> Optional[Expr]:
+        """Return the user's code that a part of `put` stands for, or None if that part is new."""
         return self._bound.get(placeholder(part)) or self._as_written.get(compact(part))
 
     def _is_defined(self, name: str) -> bool:
@@ -199,7 +203,7 @@ def have_same_form(old: Code, new: Code) -> bool:
     return (old.kind, old.node.value) == (new.kind, new.node.value) and gaps[0] == gaps[1]
 
 
-def _fitted(text: str, form: Code, place: Code) -> str:
+def _parenthesized_for(text: str, form: Code, place: Code) -> str:
     """Return the text of `form`, in parentheses if it would otherwise fall apart in this place."""
     parent, source = place.parent, place.cell.source
     if parent is None or form.operand == form.text or form.kind in ("slice", "star", "keyword", "pair"):

@@ -18,10 +18,10 @@ _ANY_CRASH = ("kernel-crashed", "process-crashed")
 
 
 def diagnose_crash(ctx: CrashContext, catalog: Catalog, guard: Guard) -> Diagnosis:
-    last_words = "\n".join(ctx.native_output.splitlines()[-MAX_LAST_LINES:])
+    last_output = "\n".join(ctx.native_output.splitlines()[-MAX_LAST_LINES:])
     frames = "\n".join(f"{frame.file}, line {frame.line}, in {frame.function}" for frame in ctx.library_frames)
-    failure = Failure(Error("", ctx.signal, frames, "", last_words), ctx.platform)
-    match, finding = next(_confirmed(ctx, catalog, guard), None) or _unconfirmed(ctx, last_words, catalog)
+    failure = Failure(Error("", ctx.signal, frames, "", last_output), ctx.platform)
+    match, finding = next(_confirmed(ctx, catalog, guard), None) or _unconfirmed(ctx, last_output, catalog)
     place = ctx.failing.where if ctx.failing else ctx.history.runs[-1].where
     how = f" ({ctx.signal.lower()})" if ctx.signal else ""
     fact = f"The kernel died{how} in {place}. Its variables are gone, so run the notebook again from the top."
@@ -33,6 +33,7 @@ def diagnose_crash(ctx: CrashContext, catalog: Catalog, guard: Guard) -> Diagnos
 
 
 def _confirmed(ctx: CrashContext, catalog: Catalog, guard: Guard) -> Iterator[Tuple[Match, Finding]]:
+    """Yield each entry whose rule recognizes the crash, with its finding, in order of priority."""
     rules = rules_with("on_crash") if ctx.signal else {}
     entries = filter(None, map(catalog.get, rules))
     for entry in sorted(entries, key=lambda entry: -entry.priority):
@@ -43,10 +44,10 @@ def _confirmed(ctx: CrashContext, catalog: Catalog, guard: Guard) -> Iterator[Tu
             yield Match(entry, {}), finding
 
 
-def _unconfirmed(ctx: CrashContext, last_words: str, catalog: Catalog) -> Tuple[Match, Finding]:
+def _unconfirmed(ctx: CrashContext, last_output: str, catalog: Catalog) -> Tuple[Match, Finding]:
     """Return the entry for what native code said last, if that was an error; else the one for the kind of death."""
     is_crash = bool(ctx.signal) or ctx.is_dump_elsewhere
-    said = Failure(Error("", "\n".join([*last_words.splitlines()[-3:], ctx.signal])), ctx.platform)
+    said = Failure(Error("", "\n".join([*last_output.splitlines()[-3:], ctx.signal])), ctx.platform)
     for match in catalog.match(said) if is_crash else ():
         if match.entry.severity == "error" and not match.needs_evidence and match.entry.id not in _ANY_CRASH:
             return match, Finding()

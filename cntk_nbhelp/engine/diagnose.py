@@ -1,4 +1,4 @@
-"""From an ErrorContext to a Diagnosis: ask the rule of each matching entry, and put its Finding on the entry's card."""
+"""Turns an ErrorContext into a Diagnosis: asks the rule of each matching entry, and puts its Finding on the card."""
 
 import re
 from contextlib import suppress
@@ -20,22 +20,25 @@ from cntk_nbhelp.semantic.program import OutOfTime
 
 from .ahead import with_waiting_cells
 from .authors import as_authored
-from .behind import behind_card
+from .behind import stale_value_card
 from .chain import with_chain
 from .fallback import arguments_finding, with_names
 from .fixes import build_fix, spelled
 from .hooks import ask
 from .module_edits import outdated_notes
 
-Guard = Callable[[], ContextManager[None]]  # swallows and notes a fault of ours, so that it costs only its own part
+Guard = Callable[[], ContextManager[None]]  # It logs and swallows a fault of ours, so the rest of the card survives.
 
 MAX_FIXES = 4
 
 
 def diagnose(ctx: ErrorContext, catalog: Catalog, guard: Guard) -> Optional[Diagnosis]:
-    """None if the error is not CNTK's. A rule that confirms its entry can claim any error, such as a NameError."""
+    """Return the card for an error, or None if the error is not CNTK's.
+
+    A rule that confirms its entry can claim any error, such as a NameError.
+    """
     matches = catalog.match(ctx.failure)
-    if matches and matches[0].is_authors_own:  # a course may explain any error, and in its own way
+    if matches and matches[0].is_authors_own:  # A course may explain any error, and in its own way.
         matches = matches[:1]
     by_text = (match for match in matches if not match.needs_evidence)
     is_claimed = any(match.is_authors_own or shows_signs(match.entry, ctx.failure) for match in by_text)
@@ -65,7 +68,7 @@ def diagnose(ctx: ErrorContext, catalog: Catalog, guard: Guard) -> Optional[Diag
 def with_finding(
     card: Diagnosis, entry: Optional[Entry], finding: Finding, ctx: Context, failed: Optional[Expr] = None
 ) -> Diagnosis:
-    """The entry's card, made specific by a finding. `failed` is the expression that raised, if one did."""
+    """Return the entry's card, made specific by a finding. `failed` is the expression that raised, if one did."""
     sentences = (finding.title, finding.cause, *finding.evidence)
     title, cause, *evidence = (as_sentence(spelled(text, ctx)) for text in sentences)
     built = [(proposal, build_fix(proposal, ctx)) for proposal in finding.fixes]
@@ -92,7 +95,7 @@ def with_finding(
     if entry and entry.given:
         suspects = [*(ctx.running if isinstance(ctx, ErrorContext) else ()), *filter(None, [fault])]
         card = as_authored(card, general, entry, suspects, ctx)
-    card = behind_card(card, failed, ctx) or card
+    card = stale_value_card(card, failed, ctx) or card
     outdated = outdated_notes({excerpt.where for excerpt in card.excerpts}, ctx)
     card = card._replace(evidence=[*outdated, *card.evidence])
     numbers = _cells_named(card)
@@ -100,12 +103,13 @@ def with_finding(
 
 
 def _cells_named(card: Diagnosis) -> Set[int]:
+    """Return the numbers of the cells that the card's text refers to, as in "cell [3]"."""
     said = repr((card._replace(fixes=()), [(fix.title, fix.warning) for fix in card.fixes]))
     return set(map(int, re.findall(r"[Cc]ell \[(\d{1,9})\]", said)))
 
 
 def _with_arguments(card: Diagnosis, match: Optional[Match], ctx: ErrorContext) -> Diagnosis:
-    """For a card that no rule made specific."""
+    """Return a card that no rule made specific, with the failing call's arguments as evidence."""
     card = with_finding(card, match.entry if match else None, arguments_finding(ctx), ctx, ctx.failing)
     if match is None or "fixes" in match.entry.given or not ctx.history.runs:
         return card

@@ -1,4 +1,4 @@
-"""What can be said of any failing call: its arguments by name, where each was made, and what CNTK's uids stand for."""
+"""Describes any failing call: its arguments by name, where each was made, and what CNTK's uids stand for."""
 
 import re
 from itertools import islice
@@ -47,6 +47,7 @@ def arguments_finding(ctx: ErrorContext) -> Finding:
 
 
 def _enclosing_call(ctx: ErrorContext) -> List[str]:
+    """Return a sentence about the function that holds the failing line, or none at the top level."""
     function = ctx.failing and ctx.failing.enclosing_function
     if ctx.failing is None or function is None:
         return []
@@ -73,6 +74,7 @@ def _is_tensor(value: Any) -> bool:
 
 
 def _subjects(ctx: ErrorContext) -> Iterator[_Subject]:
+    """Yield the arguments or operands of the failing expression."""
     failed = ctx.failing
     if failed is None:
         return
@@ -84,14 +86,14 @@ def _subjects(ctx: ErrorContext) -> Iterator[_Subject]:
             # An operation that was built without complaint may fail when it runs.
             made = argument.code.origin
             for operand in made.children[1:] if made.is_call else ():
-                yield from _written(operand, ctx)
+                yield from _parts_of_written(operand, ctx)
     if not passed and failed.kind in ("call", "attribute", "subscript", "binary"):
         written = [failed.receiver, *failed.children[1:]] if failed.is_call else failed.children
         for part in filter(None, written):
-            yield from _written(part, ctx)
+            yield from _parts_of_written(part, ctx)
 
 
-def _written(part: Expr, ctx: ErrorContext) -> Iterator[_Subject]:
+def _parts_of_written(part: Expr, ctx: ErrorContext) -> Iterator[_Subject]:
     parameter, part = (part.name, part.children[0]) if part.kind == "keyword" else ("", part)
     return _parts(part, ctx.value(part), parameter, ctx)
 
@@ -102,7 +104,7 @@ def _parts(written: Expr, value: Any, parameter: str, ctx: ErrorContext) -> Iter
         yield from _feed(value, written.origin, ctx)
     elif written.is_dict:
         for _, item in written.pairs[:MAX_ITEMS]:
-            yield from _written(item, ctx)
+            yield from _parts_of_written(item, ctx)
     elif written.kind in ("tuple", "list"):
         items = written.children[:MAX_ITEMS]
         is_live = type(value) in (tuple, list) and len(value) == len(written.children)
@@ -112,12 +114,13 @@ def _parts(written: Expr, value: Any, parameter: str, ctx: ErrorContext) -> Iter
         if not written.is_call:
             yield _Subject(code(written.text), value, written)
         for setting in _settings(written.origin):
-            yield from _written(setting, ctx)
+            yield from _parts_of_written(setting, ctx)
     elif any(written.find("name")) and (parameter == "dtype" or not _is_library(written, value)):
         yield _Subject(code(written.text), value, written, parameter)
 
 
 def _feed(feed: Any, display: Expr, ctx: ErrorContext) -> Iterator[_Subject]:
+    """Yield each input of a feed, with a description of its data. `display` is the code that made the dict."""
     written = {identity(ctx.value(key)): data for key, data in display.pairs}
     for key, data in feed.items():
         label, source = ctx.label(key), written.get(identity(key))
@@ -138,6 +141,7 @@ def _is_library(written: Expr, value: Any) -> bool:
 
 
 def _sentence(subject: _Subject, ctx: ErrorContext) -> str:
+    """Return the evidence that says what a subject is and where it was made."""
     label, value = subject.label, subject.value
     remarks = []
     outer = ctx.name_of(value) if is_cntk(value) and subject.code and subject.code.enclosing_function else None
@@ -147,9 +151,10 @@ def _sentence(subject: _Subject, ctx: ErrorContext) -> str:
     if is_setting and subject.parameter.isidentifier() and code(subject.parameter) != label:
         remarks.append(f"passed as {code(subject.parameter)}")
     origin = _origin(subject, ctx)
-    made = f" It is {'set' if is_setting else 'made'} in {origin.where}" if origin else ""
+    verb = "set" if is_setting else "made"
+    made = f" It is {verb} in {origin.where}" if origin else ""
     if subject.fed:
-        made += f"{', and' if origin else ' It'} is given {subject.fed}."
+        made += f", and is given {subject.fed}." if origin else f" It is given {subject.fed}."
     elif origin:
         made += f": {code(origin.text, 80)}." if any(origin.find("name")) else "."
     aside = f" ({listed(remarks)})" if remarks else ""
@@ -157,7 +162,7 @@ def _sentence(subject: _Subject, ctx: ErrorContext) -> str:
 
 
 def _origin(subject: _Subject, ctx: ErrorContext) -> Optional[Expr]:
-    """Return where it was made, if that is not in the failing expression itself."""
+    """Return where the subject was made, if that is not in the failing expression itself."""
     is_node = as_variable(subject.value) is not None
     origin = ctx.origin_of(subject.value) if is_node else None
     origin = origin or (subject.code and subject.code.origin)

@@ -16,7 +16,10 @@ from . import module_edits
 
 
 def build_fix(proposal: FixDraft, ctx: Context) -> Optional[Fix]:
-    """Return None if the changes fail the shared check. Those to a script, or to lines since edited, become advice."""
+    """Return the fix with its edits and its plan, or None if an edit is invalid.
+
+    Changes to a script, or to lines that have since been edited, become advice.
+    """
     notebook, place = ctx.history, proposal.changes[0] if proposal.changes else None
     title, snippet = (spelled(text, ctx, place) for text in (proposal.title, proposal.snippet))
     moved = [_on_present_text(change, ctx) for change in proposal.changes]
@@ -30,17 +33,21 @@ def build_fix(proposal: FixDraft, ctx: Context) -> Optional[Fix]:
     placed = [module_edits.placed(edit, ctx) if edit.path else edit for edit in edits]
     if not is_editable or not all(placed):
         return Fix(title, MANUAL, snippet, language=proposal.language)
-    is_earned = all(_is_in_known_code(change, ctx) for change in proposal.changes if proposal.safety == SAFE)
+    keeps_safety = all(_is_in_known_code(change, ctx) for change in proposal.changes if proposal.safety == SAFE)
     edits = list(filter(None, placed))
     also_run = [
         notebook.texts[cell.key].ref for cell in (*proposal.also_rerun, *using_modules) if cell.key in notebook.texts
     ]
-    fix = Fix(title, proposal.safety if is_earned else REVIEW, snippet, edits, also_run=list(dict.fromkeys(also_run)))
+    safety = proposal.safety if keeps_safety else REVIEW
+    fix = Fix(title, safety, snippet, edits, also_run=list(dict.fromkeys(also_run)))
     return with_plan(fix, notebook, ctx.namespace)
 
 
 def spelled(text: str, ctx: Context, place: Optional[TextEdit] = None, missing: Optional[Set[str]] = None) -> str:
-    """The text with each `ref()` written as the user's imports allow. Imports that it lacks are added to `missing`."""
+    """Return the text with each `ref()` written as the user's imports allow.
+
+    Imports that the text needs and the code lacks are added to `missing`.
+    """
     cell, offset = (place.cell, place.start) if place else (Cell(""), 0)
     pieces = REFERENCE.split(text)
     for index in range(1, len(pieces), 2):
@@ -51,6 +58,7 @@ def spelled(text: str, ctx: Context, place: Optional[TextEdit] = None, missing: 
 
 
 def _on_present_text(change: TextEdit, ctx: Context) -> Optional[TextEdit]:
+    """Return the change as it applies to its cell's present text, or None if it cannot be applied there."""
     if isinstance(change.cell, Module):
         return None if change.as_new_cell else change
     return carried(change, ctx.history) if change.cell.order >= 0 else None

@@ -39,6 +39,7 @@ def _with_wording_of(lender: Entry, entry: Entry) -> Entry:
 
 @functools.lru_cache(maxsize=None)
 def _module_of(entry_id: str, family: str) -> Optional[ModuleType]:
+    """Return the module of an entry's rule, or None if it has none."""
     name = entry_id.replace("-", "_")
     exists = os.path.exists(os.path.join(ENTRIES_FOLDER, family, name + ".py"))
     return importlib.import_module(f"cntk_nbhelp.entries.{family}.{name}") if exists else None

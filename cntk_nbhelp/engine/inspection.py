@@ -31,7 +31,7 @@ def inspect(trainer: Any, feed: Any, ctx: InspectionContext, catalog: Catalog, g
     ctx.trainer, ctx.supplies = trainer, supplies_of(trainer, ctx)
     samples = functools.partial(rows_from_all_over, trainer, ctx.supplies)
     cards: List[Diagnosis] = []
-    topics: Dict[str, List[str]] = {}  # by the reason why they were not checked, if there is one
+    topics: Dict[str, List[str]] = {}  # The key is the reason why they were not checked, or "" if they were.
     with undisturbed():
         ctx.network = Network(
             trainer, feed, learner_calls(made) if made else [], samples, last_rows_fed(trainer, ctx.supplies)
@@ -54,6 +54,7 @@ def inspect(trainer: Any, feed: Any, ctx: InspectionContext, catalog: Catalog, g
 
 
 def _all_clear(topics: Dict[str, List[str]], ctx: InspectionContext) -> Diagnosis:
+    """Return the card that says nothing was found, and lists what was and was not checked."""
     network = ctx.network
     cause = f"After {counted(network.steps_trained, 'step')} of training, the loss on it is {figure(network.loss)}."
     if network.constant_loss:

@@ -1,4 +1,4 @@
-"""The graph nodes that CNTK's message mentions, such as `Input('Input3', [#], [4])`, found among the user's."""
+"""Finds the user's graph nodes that CNTK's message mentions, such as `Input('Input3', [#], [4])`."""
 
 from itertools import islice
 from typing import Any, Dict, Iterator, List, NamedTuple
@@ -32,6 +32,7 @@ def mentions(ctx: ErrorContext) -> List[Mention]:
 
 
 def _in_failing_call(ctx: ErrorContext) -> Iterator[Any]:
+    """Yield the failing call's arguments, and the operands in the graphs among them."""
     passed = [(argument.name, argument.value) for argument in ctx.arguments]
     yield from (value for _, value in passed)
     for _, model in islice(models_among(passed), MAX_GRAPHS):

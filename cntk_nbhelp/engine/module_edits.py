@@ -12,7 +12,10 @@ from cntk_nbhelp.syntax.cells import Cell, Module
 
 
 def placed(edit: Edit, ctx: Context) -> Optional[Edit]:
-    """Return the edit for the file, or for the `%%writefile` cell that would overwrite it. None means advice only."""
+    """Return the edit for the file, or for the `%%writefile` cell that would overwrite it.
+
+    None means that the change can only be given as advice.
+    """
     module = _module_of(edit, ctx)
     if module is None or _is_outdated(module) or _missing_names(module, edit.new_source, ctx):
         return None
