@@ -1,1 +1,1 @@
-"""What rules and checks are handed: the user's cells joined to their values, at an error, after a cell or a crash."""
+"""The contexts that rules are handed, which join the user's cells to their values at an error, a cell or a crash."""

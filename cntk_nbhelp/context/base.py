@@ -1,4 +1,4 @@
-"""Context: the user's program with its live objects, and the entry whose rule is being asked."""
+"""The base of all contexts: the user's program with its live objects, and the entry whose rule is being asked."""
 
 from typing import Any, Dict, Hashable, Iterable, Iterator, List, Mapping, Optional, Sequence, Tuple, Union
 
@@ -62,8 +62,9 @@ class Context(Program):
         if edits:
             return FixDraft(title, edits, safety)
         own = self.entry.phrases.get(f"{key}_snippet")
-        snippet = written(own, slots).strip("\n") if own else general.snippets.get("python", "") if general else ""
-        return FixDraft(title, snippet=snippet)
+        if own:
+            return FixDraft(title, snippet=written(own, slots).strip("\n"))
+        return FixDraft(title, snippet=general.snippets.get("python", "") if general else "")
 
     def say(self, key: str, **slots: Any) -> str:
         """Return one of the entry's `[phrases]`, with the slots filled."""
@@ -73,7 +74,7 @@ class Context(Program):
 
     @cached_property
     def variables(self) -> List[names.Named]:
-        """What the user's names hold, with the members of their small containers."""
+        """Return each of the user's names with its value, and the members of their small containers."""
         return names.reachable(self.lasting_globals)
 
     @property
@@ -87,7 +88,7 @@ class Context(Program):
         return names.index(self.variables)
 
     def instances(self, *class_names: str) -> Iterator[names.Named]:
-        """The CNTK objects of these classes that the user has a name for."""
+        """Yield the name and value of each CNTK object of these classes that the user has a name for."""
         return ((name, value) for name, value in self.variables if is_cntk(value, *class_names))
 
     @cached_property
@@ -96,15 +97,15 @@ class Context(Program):
         return list({id(trainer): trainer for _, trainer in self.instances("Trainer")}.values())
 
     def name_of(self, value: object) -> Optional[str]:
-        """An expression that holds the object now."""
+        """Return an expression that holds the object now, or None."""
         return next(iter(self._names.get(identity(value), ())), None)
 
     def first_name_of(self, value: object) -> Optional[names.FirstName]:
-        """The name that a graph node first had and the cell that gave it, even if that name holds another by now."""
+        """Return the first name of a graph node and the cell that gave it, even if the name has been reused."""
         return self.first_names.first_names.get(identity(value))
 
     def label(self, value: object, otherwise: str = "") -> str:
-        """What to call an object in a sentence: its name in backticks, else its CNTK name, else `otherwise`.
+        """Return what to call an object in a sentence: its name in backticks, else its CNTK name, else `otherwise`.
 
         A node with none of these is called "`y` (in `build`)" or "`loaded.arguments[1]`", and never by its uid.
         """
@@ -122,18 +123,18 @@ class Context(Program):
         return code_span(member[1]) if member else unnamed.kind_label(variable)
 
     def models(self) -> Iterator[names.Named]:
-        """The named Functions, likeliest first, through which to speak of a node that has no name."""
+        """Yield the named Functions, likeliest first, through which to speak of a node that has no name."""
         return unnamed.models_among(self.variables)
 
     def member_names(self, variable: Any) -> Iterator[Tuple[str, str]]:
-        """Each model that lists the variable, and the expression that takes it from there."""
+        """Yield the name of each model that lists the variable, and the expression that takes it from there."""
         for name, model in self.models():
             member = unnamed.member_name(variable, name, model)
             if member:
                 yield name, member
 
     def assignment_of(self, value: object) -> Optional[Expr]:
-        """The right-hand side that gave the object its name."""
+        """Return the right-hand side that gave the object its name."""
         first, name = self.first_name_of(value), self.name_of(value)
         if first:
             found = (binding for binding in self.bindings(first.name) if binding.target.cell is first.cell)
@@ -161,7 +162,7 @@ class Context(Program):
         return origins.code_of(self, origins.stacks.made(identity(node))) if origins else None
 
     def _origin_by_source(self, value: object) -> Optional[Expr]:
-        """Go by the object's name, for what is no graph node or was made before `%load_ext`."""
+        """Return the origin by the object's name, for what is no graph node or was made before `%load_ext`."""
         assignment = self.assignment_of(value)
         origin = assignment and assignment.origin
         return origin if origin and (origin.cell.order >= 0 or origin.cell.file) else None

@@ -1,4 +1,4 @@
-"""Exceptions in Python code that CNTK's native code called.
+"""Finds the exceptions that were raised in Python code which CNTK's native code called.
 
 SWIG prints such an exception, leaves it in `sys.last_value`, and raises an unrelated `SWIG director method error`.
 """
@@ -11,13 +11,16 @@ _DIRECTOR_ERROR = "SWIG director method error"
 
 
 def left_a_callback(exception: BaseException) -> bool:
-    """Whether the exception ended in native code, so that a director error follows it."""
+    """Return whether the exception ended in native code, so that a director error follows it."""
     outermost = exception.__traceback__ and exception.__traceback__.tb_frame
     return bool(outermost and (_is_cntk(outermost) or _is_cntk(outermost.f_back)))
 
 
 def hidden_by(exception: BaseException, shown: Sequence[BaseException]) -> Optional[BaseException]:
-    """The exception that a director error stands for. `shown` holds those shown during this cell, oldest first."""
+    """Return the exception that a director error stands for.
+
+    `shown` holds those shown during this cell, oldest first.
+    """
     message = exception.args[0] if type(exception) is RuntimeError and exception.args else None
     if type(message) is not str or not message.startswith(_DIRECTOR_ERROR):
         return None
@@ -26,12 +29,13 @@ def hidden_by(exception: BaseException, shown: Sequence[BaseException]) -> Optio
 
 
 def _led_to(inner: BaseException, outer: BaseException) -> bool:
-    if inner.__traceback__ is None:  # native code could not even enter the user's method
+    """Return whether `inner` was raised in a callback of the native call that raised `outer`."""
+    if inner.__traceback__ is None:  # Native code could not even enter the user's method.
         return type(inner) is TypeError
     link = outer.__traceback__
     while link and link.tb_next:
         link = link.tb_next
-    caller = inner.__traceback__.tb_frame.f_back  # None on a reader's own thread
+    caller = inner.__traceback__.tb_frame.f_back  # This is None on a reader's own thread.
     return left_a_callback(inner) and (caller is None or (link is not None and caller is link.tb_frame))
 
 

@@ -1,4 +1,4 @@
-"""The CellContext: a Context just after a cell has run without an error. What checks ask their questions of."""
+"""The context that checks are handed, just after a cell has run without an error."""
 
 from typing import AbstractSet, Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Set
 
@@ -28,9 +28,9 @@ class CellRun(NamedTuple):
     cell: Cell
     words: AbstractSet[str]
     text: str
-    defined: AbstractSet[str]  # the names of the user's functions and classes
-    said: str  # by CNTK: its native output, and its Python warnings
-    printed: str  # the end of it
+    defined: AbstractSet[str]  # These are the names of the user's functions and classes.
+    said: str  # This is CNTK's native output, and its Python warnings.
+    printed: str  # This is the end of what the cell printed.
 
 
 class CellContext(Context):
@@ -54,7 +54,7 @@ class CellContext(Context):
 
     @cached_property
     def variables(self) -> List[names.Named]:
-        """Return only those that the run names, as a namespace may be huge."""
+        """Return only the variables that the run names, as a namespace may be huge."""
         return [
             named
             for scope in (self.globals_named, *map(self.globals_of, self._imported))
@@ -153,18 +153,23 @@ class CellContext(Context):
         return found
 
     def _never_ran(self, code: Expr) -> bool:
-        """Return whether no round took its branch. A test that reads only settings fails in every round alike."""
+        """Return whether the code's branch was never taken.
+
+        In a loop, that is sure only if a failed test reads nothing but settings, as it then fails in every round.
+        """
         if not code.was_skipped:
             return False
         failed = [test for test, wanted in conditions(code) if test and self.branches.truth(test) is (not wanted)]
         return not repeats(code) or any(all(map(self._is_setting, test.find("name"))) for test in failed)
 
     def _is_setting(self, name: Expr) -> bool:
+        """Return whether a name leads back to a literal, with no assignment in a loop on the way."""
         trail = name.trail
         bindings = filter(None, (step.binding for step in trail if step.is_name))
         return trail[-1].is_literal and not any(bool(binding.target.enclosing_loop) for binding in bindings)
 
     def _entered_by(self, call: Expr) -> Optional[Expr]:
+        """Return the user's function that a call runs, or None if it runs none."""
         if call.name in ("map", "Function") and call.positional and call.positional[0].name in self.run.defined:
             passed = call.positional[0].binding if call.positional[0].is_name else None
             return passed.target if passed and passed.target.kind == "def" else None
@@ -178,7 +183,7 @@ class CellContext(Context):
 
 
 def _own_code(scope: Expr) -> Iterator[Expr]:
-    """Yield its code without the bodies of functions, except under `@Function`, which runs one at once."""
+    """Yield a scope's code without the bodies of functions, except under `@Function`, which runs one at once."""
     pending = scope.children[::-1]
     while pending:
         code = pending.pop()

@@ -1,4 +1,4 @@
-"""The CrashContext: a Context whose kernel died. No object survives, so values are worked out from source."""
+"""The context for a kernel that died. No object survives, so values are worked out from source."""
 
 import re
 from types import SimpleNamespace
@@ -22,10 +22,12 @@ _CNTK_FILE = re.compile(r"[\\/]cntk[\\/]")
 
 
 class DeadFrame(NamedTuple):
+    """One frame of the stack that a dead kernel left."""
+
     file: str
     line: int
     function: str
-    cell: Optional[Cell]  # None unless the code is the user's
+    cell: Optional[Cell]  # This is None unless the code is the user's.
 
 
 class CrashContext(Context):
@@ -41,18 +43,11 @@ class CrashContext(Context):
         native_output: str,
         platform: Platform,
     ) -> None:
-        names = dict.fromkeys(
-            (
-                word
-                for cell in (*history.runs, *history.modules.values())
-                if "import" in cell.source
-                for word in cell.words
-            ),
-            UNKNOWN,
-        )
+        importing = [cell for cell in (*history.runs, *history.modules.values()) if "import" in cell.source]
+        names = {word: UNKNOWN for cell in importing for word in cell.words}
         super().__init__(history, {**names, **sizes}, FirstNames(), seconds)
-        self.signal = signal  # in Python's words; empty for a kill, which leaves no stack
-        self.is_dump_elsewhere = False  # the user has `faulthandler`, so a missing stack is no sign of a kill
+        self.signal = signal  # This is in Python's words. It is empty for a kill, which leaves no stack.
+        self.is_dump_elsewhere = False  # If the user has `faulthandler`, a missing stack is no sign of a kill.
         self.frames = frames
         self.native_output = native_output
         self.platform = platform

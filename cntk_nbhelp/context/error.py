@@ -1,4 +1,4 @@
-"""The ErrorContext: a Context at the moment of an exception."""
+"""The context that rules are handed at the moment of an exception."""
 
 import inspect
 import re
@@ -25,9 +25,9 @@ _CNTK_MODULE = re.compile(r"'cntk[.']|named cntk\b")
 class Argument(NamedTuple):
     """What the failing call passed for one parameter of CNTK's function."""
 
-    name: str  # `self` for the object of a method; `args[0]` for a part of `*args`
+    name: str  # This is `self` for the object of a method, and `args[0]` for a part of `*args`.
     value: Any
-    code: Optional[Expr]  # None if it was left at its default, or passed by `*` or `**`
+    code: Optional[Expr]  # This is None if it was left at its default, or passed by `*` or `**`.
 
 
 class ErrorContext(Context):
@@ -46,8 +46,8 @@ class ErrorContext(Context):
         self.exception = exception
         self.failure = failure
         self.frames = frames
-        self.hidden = hidden  # under `SWIG director method error`, the exception that a callback raised
-        self.captures: Dict[str, str] = {}  # from the pattern of the entry whose rule is being asked
+        self.hidden = hidden  # Under `SWIG director method error`, this is the callback's exception.
+        self.captures: Dict[str, str] = {}  # These come from the pattern of the entry whose rule is being asked.
 
     def __exit__(self, *_: object) -> None:
         if self.hidden:
@@ -64,7 +64,7 @@ class ErrorContext(Context):
 
     @cached_property
     def cntk_frames(self) -> List[Frame]:
-        """CNTK's frames below the user's last one, outermost first."""
+        """Return CNTK's frames below the user's last one, outermost first."""
         return [frame for frame in self._library_frames if frame.is_cntk]
 
     @property
@@ -126,10 +126,11 @@ class ErrorContext(Context):
         return bool(self.user_frames) and self.frames[-1] is self.user_frames[-1]
 
     def locals_of(self, *functions: str) -> Mapping[str, Any]:
-        """The variables of the outermost running CNTK function with one of these names; empty if none was running."""
+        """Return the variables of the outermost running CNTK function with one of these names, or an empty dict."""
         return next((frame.locals for frame in self.cntk_frames if frame.function in functions), {})
 
     def live_locals(self, function: Expr) -> Optional[Mapping[str, Any]]:
+        """Return the variables of a function of the user's, or None if that call of it is not running."""
         for frame, running in reversed(list(zip(self.user_frames, self.running))):
             if running.enclosing("def", "lambda", "comprehension") == function:
                 is_other_call = function.caller and running.caller and function.caller != running.caller
@@ -137,20 +138,20 @@ class ErrorContext(Context):
         return None
 
     def globals_of(self, cell: Cell) -> Mapping[str, Any]:
-        """Look in the frames first, as Python forgets a module whose import has failed."""
+        """Return a cell's globals, from its frames if it is a module, as Python forgets one whose import failed."""
         running = (frame.globals for frame in self.user_frames if frame.place and frame.place.cell is cell)
         return (isinstance(cell, Module) and next(running, None)) or super().globals_of(cell)
 
     @cached_property
     def variables(self) -> List[names.Named]:
-        """The globals, and then the locals of the running functions, outermost first."""
+        """Return the globals, and then the locals of the running functions, outermost first."""
         running = (frame.locals for frame in self.user_frames if frame.locals is not self.namespace)
         scopes = [self.lasting_globals, *running]
         scopes += [frame.globals for frame in self.user_frames if frame.place and frame.place.cell.file][-1:]
         return [named for scope in scopes for named in names.reachable(scope)]
 
     def models(self) -> Iterator[names.Named]:
-        """Those in the failing call come first."""
+        """Yield the named Functions, with those in the failing call first."""
         passed = [(each.code.text, each.value) for each in self.arguments if each.code and not each.code.is_call]
         return unnamed.models_among([*passed, *self.variables])
 
@@ -166,7 +167,7 @@ class ErrorContext(Context):
         if isinstance(place.cell, Module):  # It does not see the notebook's globals.
             own = names.index(names.reachable(self.globals_of(place.cell)))
             return local or next(iter(own.get(identity(value), [])), None)
-        held = (name for name in self._names.get(identity(value), ()) if self._holds(name, place, value))
+        held = (name for name in self._names.get(identity(value), ()) if self._is_usable_global(name, place, value))
         return local or next(held, None)
 
     def _name_in_past_call(self, place: Expr, value: object) -> Optional[str]:
@@ -179,7 +180,7 @@ class ErrorContext(Context):
         held = names.reachable({key: self.value(source) for key, source in sources.items()})
         return next(iter(names.index(held).get(identity(value), ())), None)
 
-    def _holds(self, name: str, place: Expr, value: object) -> bool:
+    def _is_usable_global(self, name: str, place: Expr, value: object) -> bool:
         """Return whether a name is a global that holds the value, is set in time, and that no parameter hides here."""
         expression, function = self.expression(name), place.enclosing("def", "lambda")
         first = next(expression.find("name"))
@@ -199,12 +200,13 @@ class ErrorContext(Context):
         return found[0] if len(found) == 1 else UNKNOWN
 
     def held_instance(self, construction: Expr) -> Any:
+        """Return the live object that a call of the user's class made, or UNKNOWN."""
         alike = {name: value for name, value in self.variables if type_name(value) == construction.spelling}
         made = (value for name, value in alike.items() if self.expression(name).origin == construction)
         return next(made, UNKNOWN) if runs_once(construction) else UNKNOWN
 
     def _origin_by_source(self, value: object) -> Optional[Expr]:
-        """Look also among the failing call's arguments and the locals of running functions."""
+        """Return the object's origin, looking also at the failing call's arguments and running functions' locals."""
         found = super()._origin_by_source(value) if self.first_name_of(value) else None
         return found or self._origin_in_running_code(value) or super()._origin_by_source(value)
 
@@ -230,7 +232,7 @@ class ErrorContext(Context):
 
     @cached_property
     def entry_frame(self) -> Optional[Frame]:
-        """The CNTK function that the user's code called, past CNTK's decorators."""
+        """Return the CNTK function that the user's code called, past CNTK's decorators."""
         return next((frame for frame in self.cntk_frames if not _is_decorator(frame)), None)
 
     @property
@@ -243,7 +245,7 @@ class ErrorContext(Context):
 
     @cached_property
     def arguments(self) -> List[Argument]:
-        """The failing call's arguments under CNTK's names for them. An operator's operands count as arguments."""
+        """Return the failing call's arguments under CNTK's names for them. An operator's operands count too."""
         frame, code = self.entry_frame, self.failing
         if frame is None:
             return []
@@ -269,7 +271,7 @@ class ErrorContext(Context):
         return Argument(name, value if original is UNKNOWN else original, code)
 
     def _values_passed(self, frame: Frame, signature: Any) -> Dict[str, Any]:
-        """The function's parameters; as its decorator received them, if it has one."""
+        """Return the values of the function's parameters, as its decorator received them if it has one."""
         values = dict(frame.locals)
         decorator = self.cntk_frames[0].locals if self.cntk_frames[0] is not frame else {}
         values.update(zip(signature.args[: frame.bytecode.co_argcount], decorator.get("args", ())))
@@ -282,6 +284,7 @@ class ErrorContext(Context):
         return values
 
     def _positional_code(self, frame: Frame, code: Optional[Expr]) -> List[Optional[Expr]]:
+        """Return the code of the positional arguments in the order of the frame's parameters, `self` included."""
         called_directly = code and self.frames[self.frames.index(self.cntk_frames[0]) - 1].place
         if code is None or not called_directly:
             return []

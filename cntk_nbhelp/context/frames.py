@@ -23,14 +23,14 @@ class Place(NamedTuple):
     line: int
 
 
-# Finds the cell behind a frame. Capture provides it, as only IPython knows what a frame's file name stands for.
+# A locator finds the cell behind a frame. Capture provides it, as only IPython knows what a frame's file name means.
 Locator = Callable[[TracebackType, Optional[Place]], Optional[Place]]
 
 
 class Frame:
     def __init__(self, link: TracebackType, place: Optional[Place]) -> None:
         self._link = link
-        self.place = place  # None unless the code is the user's
+        self.place = place  # This is None unless the code is the user's.
         self.bytecode = link.tb_frame.f_code
         self.function = self.bytecode.co_name
         self.line = link.tb_lineno
@@ -93,6 +93,7 @@ def running_code(program: Program, frames: Sequence[Frame]) -> List[Expr]:
 
 
 def _place_in_script(link: TracebackType) -> Optional[Place]:
+    """Return the frame's place if it is in a file of the user's, or else None."""
     file = link.tb_frame.f_code.co_filename
     package = str(link.tb_frame.f_globals.get("__package__")).partition(".")[0]
     if package in ("cntk", "cntk_nbhelp", "IPython") or not os.path.isfile(file):

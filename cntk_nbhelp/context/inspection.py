@@ -1,4 +1,4 @@
-"""The InspectionContext: a Context with a model that `%cntk_inspect` has run a copy of."""
+"""The context that rules are handed when `%cntk_inspect` has run a copy of a model."""
 
 import math
 from typing import TYPE_CHECKING, Any, List, Optional
@@ -53,10 +53,11 @@ class InspectionContext(Context):
         return self.name_of(node.variable) or node.operation.name
 
     def _written(self, node: Node) -> str:
+        """Return the code that made a node, without the module of a library's function, or else the node's kind."""
         place = self.place(node)
-        if place is None or not place.is_call:
-            return place.text if place else node.kind
-        return place.text_with({place.function: place.spelling}) if place.target else place.text
+        if place is None:
+            return node.kind
+        return place.text_with({place.function: place.spelling}) if place.is_call and place.target else place.text
 
     def picture(self, marked: Optional[Node] = None) -> List[Table]:
         """Return the layers in order, each with its shape and the size of its values and of its gradient."""
@@ -96,6 +97,7 @@ def _numbers(node: Node) -> List[Optional[float]]:
 
 
 def _bar(number: Optional[float]) -> Optional[float]:
+    """Return the length of a number's bar, from 0 to 1 on a logarithmic scale."""
     if number is None:
         return None
     low, high = DECADES

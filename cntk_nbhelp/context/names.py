@@ -1,4 +1,4 @@
-"""From an object to the Python expression that holds it: `z`, `nets['actor']`, `model.encoder`."""
+"""Finds the Python expression that holds an object, such as `z`, `nets['actor']` or `model.encoder`."""
 
 from itertools import chain, count, islice
 from types import FunctionType, ModuleType
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .origins import Origins
 
 MAX_MEMBERS = 30
-MAX_CONTAINERS = 2000  # at each level
+MAX_CONTAINERS = 2000  # This many are opened at each level.
 _IPYTHON_NAMES = frozenset({"In", "Out", "exit", "quit", "get_ipython"})
 _SCALARS = frozenset(map(id, (int, float, str, bytes, bool, type(None))))
 
@@ -21,7 +21,7 @@ Named = Tuple[str, Any]
 
 
 def reachable(namespace: Mapping[str, Any]) -> List[Named]:
-    """The variables of a namespace, then their members two levels down. Numbers and strings are left out."""
+    """Return the variables of a namespace, then their members two levels down. Numbers and strings are left out."""
     level = [
         (name, value)
         for name, value in list(namespace.items())
@@ -36,7 +36,7 @@ def reachable(namespace: Mapping[str, Any]) -> List[Named]:
 
 
 def index(named: List[Named]) -> Dict[Hashable, List[str]]:
-    """The names of each object, by its `identity`."""
+    """Return the names of each object, by its `identity`."""
     names: Dict[Hashable, List[str]] = {}
     for name, value in named:
         names.setdefault(identity(value), []).append(name)
@@ -72,20 +72,20 @@ class FirstNames:
     """
 
     MAX_ENTRIES = 20_000
-    LEAST_ROOM = 200
+    MIN_GROWTH = 200
 
     def __init__(self, origins: Optional["Origins"] = None) -> None:
-        self.origins = origins  # where each node was made, if a session was watching
+        self.origins = origins  # This knows where each node was made, if the extension was watching.
         self.first_names: Dict[Hashable, FirstName] = {}
-        self.examined: Dict[Hashable, Cell] = {}  # the criteria that the checks have read, and after which cell
-        self._room = self.LEAST_ROOM
+        self.examined: Dict[Hashable, Cell] = {}  # This has the cell after which the checks read each criterion.
+        self._prune_at = self.MIN_GROWTH
 
     def record(self, cell: Cell, namespace: Mapping[str, Any]) -> None:
         """Note the nodes held by the names in a cell that has just run."""
-        if len(self.first_names) > self._room:
+        if len(self.first_names) > self._prune_at:
             self.first_names = {key: first for key, first in self.first_names.items() if not first.cell.is_forgotten}
             self.examined = {key: run for key, run in self.examined.items() if not run.is_forgotten}
-            self._room = 2 * len(self.first_names) + self.LEAST_ROOM
+            self._prune_at = 2 * len(self.first_names) + self.MIN_GROWTH
         if len(self.first_names) > self.MAX_ENTRIES:
             self.first_names = dict(islice(self.first_names.items(), self.MAX_ENTRIES // 2, None))
         for name in sorted(filter(namespace.__contains__, cell.words), key=cell.source.find):

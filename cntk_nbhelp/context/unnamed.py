@@ -1,4 +1,4 @@
-"""Words for a graph node that no variable of the user's holds, by way of a model that one does."""
+"""Names a graph node that no variable of the user's holds, by way of a model that one does."""
 
 import re
 from itertools import islice
@@ -16,7 +16,7 @@ _PARTS_OF_TRAINER = ("model", "loss_function", "evaluation_function")
 
 
 def models_among(variables: Iterable[Named]) -> Iterator[Named]:
-    """The Functions that have a name, and those of the trainers that have one."""
+    """Yield the Functions that have a name, and those of the trainers that have one."""
     return islice(_models(variables), MAX_MODELS)
 
 
@@ -30,7 +30,7 @@ def _models(variables: Iterable[Named]) -> Iterator[Named]:
 
 
 def member_name(variable: Any, name: str, model: Any) -> Optional[str]:
-    """Such as `loaded.arguments[1]`; None if the model does not list the variable."""
+    """Return an expression such as `loaded.arguments[1]`, or None if the model does not list the variable."""
     lists = (("is_output", "outputs"), ("is_parameter", "parameters"), ("is_constant", "constants"))
     listing = next((listing for test, listing in lists if getattr(variable, test)), "arguments")
     place = next((place for place, own in enumerate(getattr(model, listing)) if same(own, variable)), None)
@@ -38,12 +38,15 @@ def member_name(variable: Any, name: str, model: Any) -> Optional[str]:
 
 
 def own_name(variable: Any) -> str:
-    """The name that it was given in CNTK. Export to ONNX gives an unnamed node its uid as a name."""
+    """Return the name that the variable was given in CNTK, or "".
+
+    Export to ONNX gives an unnamed node its uid as a name, which does not count.
+    """
     return "" if UID.fullmatch(variable.name) else str(variable.name)
 
 
 def kind_label(variable: Any) -> str:
-    """The last resort: what sort of node it is."""
+    """Return words for the sort of node that it is, for use when it has no name at all."""
     if variable.is_output:
         return f"the result of {code(variable.owner.op_name)}"
     kinds = (("is_input", "input"), ("is_parameter", "parameter"), ("is_constant", "constant"))

@@ -36,6 +36,7 @@ def _with_library_names(template: str) -> str:
 
 
 def _prose(value: Any, part: str, form: str, label: Callable[[Any], str]) -> str:
+    """Return a slot's value as it is written in a sentence."""
     if part == "where":
         return value.where
     if form.startswith("#"):
