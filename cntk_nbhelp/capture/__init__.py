@@ -1,1 +1,1 @@
-"""Everything that knows IPython: the exception hook, the record of cells, and publishing cards."""
+"""This package holds all that knows IPython: the exception hook, the record of cells, and the publishing of cards."""

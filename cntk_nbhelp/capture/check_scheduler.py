@@ -29,21 +29,23 @@ _DEFINITION = r"(?m)^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=[ \t]*lambda\b"
 _CALLED = r"(?<![\w.])(\w+)\("
 
 
-class _Warning(NamedTuple):
+class _ShownWarning(NamedTuple):
     shown_by: Cell
-    mistaken: Optional[Cell]
+    cell_at_fault: Optional[Cell]
     python_warnings: List[str]  # Python gives each only once, although the cell may still earn it.
 
 
 class CheckScheduler:
+    """Runs the checks that a cell calls for, and remembers which warnings are already on the page."""
+
     def __init__(self, namespace: Dict[str, Any], history: Notebook, options: CntkNbhelp, guard: "Guard") -> None:
         self._namespace = namespace
         self._history = history
         self._options = options
         self._guard = guard
-        self._definitions: Dict[str, Cell] = {}  # the cell that defines each of the user's functions and classes
+        self._definitions: Dict[str, Cell] = {}  # This has the cell that defines each function and class.
         self._last_read = -1
-        self._warned: Dict[Tuple[str, str, str], _Warning] = {}  # by the mistake's id and place
+        self._warned: Dict[Tuple[str, str, str], _ShownWarning] = {}  # The keys are `Mistake.keys`.
         self._printed: Deque[Any] = collections.deque(maxlen=MAX_WRITES_KEPT)
         self._python_warnings: Set[Any] = set()
 
@@ -54,7 +56,7 @@ class CheckScheduler:
             self._printed.append(text)
             return original(text)
 
-        with contextlib.suppress(TypeError, AttributeError):  # a stream that takes no attributes
+        with contextlib.suppress(TypeError, AttributeError):  # Some streams take no attributes.
             undo.callback(Patch(sys.stdout, "write", write).undo)
 
     def new_cell(self) -> None:
@@ -75,7 +77,8 @@ class CheckScheduler:
         python_warnings = [*self._take_back_warnings(cell), *self._new_python_warnings()]
         said = "\n".join(filter(None, [native_output, *python_warnings]))
         imported = [module for module in history.modules.values() if module.imported_by is cell]
-        if not (said or imported) and "(" not in cell.source and "[" not in cell.source:  # it calls and indexes nothing
+        calls_or_indexes = "(" in cell.source or "[" in cell.source
+        if not (said or imported or calls_or_indexes):
             return []
         from cntk_nbhelp.engine import checks
 
@@ -85,7 +88,7 @@ class CheckScheduler:
         words: Set[str] = set().union(*(each.words for each in reached))
         words.update(self._own_names(words))
         if self._calls_model(cell):
-            words.add("eval")  # which is what `model(data)` does
+            words.add("eval")  # That is what `model(data)` does.
         if not said and words.isdisjoint(checks.trigger_words()):
             return []
         from cntk_nbhelp.context.cell import CellContext, CellRun
@@ -94,7 +97,7 @@ class CheckScheduler:
 
         # A card further down is left from an earlier Run All, and must not silence this cell.
         below = set(takewhile(cell.key.__ne__, reversed(list(history.texts)))) if self._warned else set()
-        places = ((key[0], each.mistaken) for key, each in self._warned.items() if each.shown_by.key not in below)
+        places = ((key[0], each.cell_at_fault) for key, each in self._warned.items() if each.shown_by.key not in below)
         reported_ids = {id for id, at in places if at and history.latest(at).source == at.source}
         printed = "".join(text[-200:] for text in list(self._printed) if type(text) is str)
         defined = {*self._definitions, *(name for each in modules for name in _names_defined(each.source))}
@@ -105,7 +108,7 @@ class CheckScheduler:
         with CellContext(history, self._namespace, first_names(), options.time_budget, run, reported_ids) as ctx:
             for mistake in checks.mistakes(ctx, catalog, is_wanted, self._guard):
                 if expected or any(key not in self._warned for key in mistake.keys):
-                    self._warned.update(dict.fromkeys(mistake.keys, _Warning(cell, mistake.cell, python_warnings)))
+                    self._warned.update(dict.fromkeys(mistake.keys, _ShownWarning(cell, mistake.cell, python_warnings)))
                     with self._guard():
                         cards += checks.cards_of(mistake, ctx, catalog(), running_platform())
         return cards
@@ -143,6 +146,7 @@ class CheckScheduler:
         return {each.__name__ for each in held if type(each) is FunctionType or type(each) is type}
 
     def _calls_model(self, cell: Cell) -> bool:
+        """Return whether the cell calls a global that holds a CNTK Function."""
         function = getattr(sys.modules["cntk"], "Function", None)
         called = map(self._namespace.get, set(re.findall(_CALLED, cell.source)))
         return any(type(value) is function for value in called)
@@ -173,7 +177,7 @@ def _names_defined(source: str) -> Set[str]:
 
 
 def _members(value: Any) -> List[Any]:
-    """Return what a small container, a `partial` or one of the user's own objects holds, without running their code."""
+    """Return what a small container, a `partial` or an object of the user's holds, without running their code."""
     from cntk_nbhelp.live.objects import attributes, package_of
 
     kind = type(value)

@@ -1,4 +1,4 @@
-"""The files that outlast a dead kernel: its cells, its Python stack and its native output.
+"""Writes the files that outlast a dead kernel: its cells, its Python stack and its native output.
 
 Each process has a private folder, named for its kernel. A clean exit removes it; the next process of that kernel reads
 what is left. Files that native code writes get their space at the start, so that a disk that fills up changes nothing.
@@ -34,7 +34,7 @@ MAX_AGE_SECONDS = 7 * 24 * 3600
 
 
 def left_behind(shell: Any) -> List[str]:
-    """The folders of this kernel's dead processes, oldest first. Those of others are removed once they are old."""
+    """Return the folders of this kernel's dead processes, oldest first, and remove other kernels' old ones."""
     own, records, found = _kernel_key(shell), _records_folder(), []
     with contextlib.suppress(OSError):
         for name in sorted(os.listdir(records)):
@@ -70,7 +70,7 @@ def _kernel_key(shell: Any) -> str:
 
 
 def _is_alive(process: int) -> bool:
-    if os.name == "nt":  # where signal 0 would kill it
+    if os.name == "nt":  # On Windows, signal 0 would kill it.
         return process == os.getpid()
     try:
         os.kill(process, 0)
@@ -80,7 +80,10 @@ def _is_alive(process: int) -> bool:
 
 
 class CrashRecord:
-    """Raises OSError if the cache folder is full or read-only. The cells' source is written nowhere else."""
+    """The crash files of this process, which are the only place where the cells' source is written.
+
+    Making one raises OSError if the cache folder is full or read-only.
+    """
 
     def __init__(self, shell: Any, native_output: NativeOutput, options: CntkNbhelp) -> None:
         self._options = options
@@ -100,7 +103,7 @@ class CrashRecord:
             self._undo = undo.pop_all()
         native_output.mirror_to(self._native.fileno())
         self._undo.callback(native_output.mirror_to, None)
-        if not faulthandler.is_enabled():  # it has one destination, and the user's comes first
+        if not faulthandler.is_enabled():  # It has one destination, and the user's comes first.
             faulthandler.enable(self._stack)
             self._undo.callback(self._stop_dumping_stack)
         options.observe(self._note_options, ["mode", "muted"])
@@ -110,21 +113,22 @@ class CrashRecord:
 
     def close(self) -> None:
         atexit.unregister(self.close)
-        if os.getpid() == self._process:  # and not a forked child
+        if os.getpid() == self._process:  # A forked child must leave the files alone.
             self._undo.close()
 
     def note_cell(self, cell: Cell, file: str = "", lines_above: int = 0) -> None:
-        """A cell, or a part of it, is about to run under this file name."""
+        """Note that a cell, or a part of it, is about to run under this file name."""
         source = cell.source if len(cell.source) <= MAX_CELL_CHARACTERS else ""
         note = {"run": cell.order, "cell": [source, cell.number, cell.cell_id], "file": [file, lines_above]}
-        self._write({**note, "dump": self._users_dump(), "shown": self._shown()})
+        self._write({**note, "dump": self._users_dump(), "shown": self._display_settings()})
         self._erase(self._signals, self._signals.tell())
 
     def note_end(self, cell: Cell, namespace: Mapping[str, Any]) -> None:
+        """Note that a cell has ended, with the sizes that its names hold."""
         sizes = {name: namespace[name] for name in cell.words if _is_size(namespace.get(name))}
         version = vars(sys.modules["cntk"]).get("__version__") if sys.modules.get("cntk") else None
         self._write({"ended": cell.order, "failed_line": cell.failed_line, "sizes": sizes, "cntk": version})
-        self._erase(self._stack, self._stack.tell())  # a forked child died, not the kernel
+        self._erase(self._stack, self._stack.tell())  # Any stack here is from a forked child.
         self._erase(self._native, MIRROR_BYTES)
 
     def note_modules(self, modules: Mapping[str, Module]) -> None:
@@ -135,14 +139,14 @@ class CrashRecord:
                 self._write({"module": [name, module.path, module.where], "checksum": checksum(module.source)})
 
     def note_entries(self, loads: Sequence[object]) -> None:
-        """These have a file of their own, since a long session's journal loses its start."""
+        """Note the loads of authored entries in a file of their own, since a long journal loses its start."""
         with contextlib.suppress(OSError), _create(self._folder, ENTRIES, "w") as file:
             _write_whole(file, json.dumps(loads).encode())
 
     def _note_options(self, change: object) -> None:
-        self._write({"shown": self._shown()})
+        self._write({"shown": self._display_settings()})
 
-    def _shown(self) -> Tuple[str, List[str]]:
+    def _display_settings(self) -> Tuple[str, List[str]]:
         """Return the settings that decide how the card of a crash is shown. The next kernel starts without them."""
         return self._options.mode, self._options.muted
 
@@ -154,7 +158,7 @@ class CrashRecord:
         file = _faulthandler_file()
         if file is self._stack:
             return None
-        with contextlib.suppress(OSError, ValueError):  # it has been closed or removed
+        with contextlib.suppress(OSError, ValueError):  # It may have been closed or removed.
             if file and type(file.name) is str and os.path.samestat(os.stat(file.name), os.fstat(file.fileno())):
                 return os.path.abspath(file.name), os.path.getsize(file.name)
         return "", 0
@@ -164,11 +168,11 @@ class CrashRecord:
             faulthandler.disable()
 
     def _note_interrupts(self) -> None:
-        """A server interrupts a busy kernel before it kills it, which tells a restart from a kill for memory.
+        """Record interrupts, which tell a restart from a kill for memory: a server interrupts a busy kernel first.
 
         No Python handler runs during native code, but the wakeup descriptor is sent the signal's number at once.
         """
-        with contextlib.suppress(ValueError, OSError):  # not the main thread, or Windows
+        with contextlib.suppress(ValueError, OSError):  # This fails off the main thread, and on Windows.
             theirs = signal.set_wakeup_fd(self._signals.fileno())
             if theirs == -1:
                 self._undo.callback(self._stop_noting_interrupts)
@@ -181,6 +185,7 @@ class CrashRecord:
             signal.set_wakeup_fd(theirs)
 
     def _write(self, note: Dict[str, Any]) -> None:
+        """Append a note to the journal, and drop the journal's older half if it is full."""
         line = f"\n{json.dumps(note)}\n".encode()
         try:
             if self._journal.tell() > MAX_JOURNAL_BYTES - len(line):
@@ -188,7 +193,7 @@ class CrashRecord:
                 line = self._journal.read() + line
                 self._journal.truncate(0)
             _write_whole(self._journal, line)
-        except OSError:  # on a full disk, a journal that lacks its last note would blame the wrong cell
+        except OSError:  # On a full disk, a journal that lacks its last note would blame the wrong cell.
             with contextlib.suppress(OSError):
                 self._journal.truncate(0)
                 self._journal.seek(0)
@@ -228,5 +233,5 @@ def _faulthandler_file() -> Any:
 
 
 def _is_size(value: Any) -> bool:
-    """The only values that are recorded: small whole numbers, and that a list is empty."""
+    """Return whether the value may be recorded, as only a small whole number or an empty list may."""
     return (type(value) is int and abs(value) < 1 << 40) or (type(value) is list and not value)

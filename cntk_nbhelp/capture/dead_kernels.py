@@ -38,7 +38,10 @@ class CrashCard(NamedTuple):
 
 
 def crash_cards(folders: Sequence[str], catalog: Catalog, guard: Guard, notebook: Notebook) -> List[CrashCard]:
-    """Remove the records, so that no card is shown twice. `notebook` is given their modules, which a fix may edit."""
+    """Return the cards for these crash records, and remove the records so that no card is shown twice.
+
+    `notebook` is given their modules, which a fix may edit.
+    """
     cards = []
     for folder in folders:
         with guard():
@@ -66,6 +69,8 @@ def _with_authored(catalog: Catalog, folder: str) -> Catalog:
 
 
 class _Journal:
+    """What a dead kernel's journal tells: its cells, modules, sizes and settings."""
+
     def __init__(self, text: str) -> None:
         self.history = Notebook()
         self.files: Dict[str, Tuple[Cell, int]] = {}
@@ -74,7 +79,7 @@ class _Journal:
         self.is_running = False
         self.mode = "full"
         self.muted: Sequence[str] = ()
-        self.users_dump: Optional[Tuple[str, int]] = None  # its path, and its size before the last cell
+        self.users_dump: Optional[Tuple[str, int]] = None  # This is its path, and its size before the last cell.
         runs: Dict[int, Cell] = {}
         for note in _notes(text):
             self.mode, self.muted = note.get("shown", (self.mode, self.muted))
@@ -108,13 +113,13 @@ def _notes(text: str) -> Iterator[Dict[str, Any]]:
         try:
             note = json.loads(line) if line.startswith('{"') else {}
         except ValueError:
-            continue  # cut short
+            continue  # The line was cut short.
         if not note.keys().isdisjoint(("run", "ended", "module", "shown")):
             yield note
 
 
 def _crash_context(folder: str, journal: _Journal) -> Optional[CrashContext]:
-    """Return None if the process was only shut down or restarted."""
+    """Return the context for a record, or None if the process was only shut down or restarted."""
     if not journal.history.runs:
         return None
     last_cell = journal.history.runs[-1]
@@ -139,13 +144,13 @@ def _text(path: str, offset: int = 0) -> str:
 
 
 def _frames(thread: str, journal: _Journal) -> Iterator[DeadFrame]:
-    """Outermost first."""
+    """Yield the frames of one thread's stack dump, outermost first."""
     last = journal.history.runs[-1]
     timed = _TIMED_HEADER.match(last.source)
     for file, line, function in reversed(_FRAME.findall(thread)):
         cell, above = journal.files.get(file) or journal.files.get(os.path.abspath(file)) or (None, 0)
         if timed and file.startswith("<timed e"):
             cell, above = last, timed.group().count("\n")
-        elif cell is None and function == "<module>" and _CELL_FILE.match(file):  # the cell that loaded us
+        elif cell is None and function == "<module>" and _CELL_FILE.match(file):  # This cell loaded us.
             cell, above = last, last.source.count("\n", 0, len(last.source) - len(last.source.lstrip()))
         yield DeadFrame(file, int(line) + above, function, cell)

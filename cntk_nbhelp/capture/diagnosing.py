@@ -1,4 +1,4 @@
-"""Join a live exception to its surroundings, and hand it to investigation."""
+"""Join a live exception to its surroundings, and hand it to the engine."""
 
 from types import MappingProxyType
 from typing import Any, Mapping, NamedTuple, Optional, Sequence
@@ -32,7 +32,7 @@ class SessionState(NamedTuple):
 def diagnose_exception(
     exception: BaseException, around: SessionState, catalog: Catalog, guard: Guard
 ) -> Optional[Diagnosis]:
-    """The card for the exception, or for the CNTK error that it was raised from."""
+    """Return the card for the exception, or for the CNTK error that it was raised from."""
     for link in chain_of(exception):
         with _context(link, around) as ctx:
             card = _card_for_callback(ctx, catalog, guard) or diagnose(ctx, catalog, guard)
@@ -42,7 +42,7 @@ def diagnose_exception(
 
 
 def _card_for_callback(ctx: ErrorContext, catalog: Catalog, guard: Guard) -> Optional[Diagnosis]:
-    """A known mistake in the user's callback gets its own card, and not that of the director error around it."""
+    """Return the card for a known mistake in the user's callback, in place of that for the director error."""
     card = diagnose(ctx.hidden, catalog, guard) if ctx.hidden and ctx.hidden.user_frames else None
     if card is None or card.id is None:
         return None

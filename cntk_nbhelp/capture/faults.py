@@ -1,4 +1,4 @@
-"""A fault of ours costs the card, or a part of it, and never the user's traceback."""
+"""Contain our own faults, so that one costs the card, or a part of it, and never the user's traceback."""
 
 import contextlib
 import sys
@@ -10,12 +10,12 @@ NOTICE = "cntk_nbhelp failed while looking at this cell; `%cntk_explain --fault`
 
 class Faults:
     def __init__(self) -> None:
-        self.last = ""  # as text, so that no frame is kept alive
+        self.last = ""  # This is text, so that no frame is kept alive.
         self._announced = False
 
     @contextlib.contextmanager
     def guard(self) -> Iterator[None]:
-        """The one place that catches everything. An interrupt still gets through."""
+        """Catch and note any exception but an interrupt. This is the one place that catches everything."""
         try:
             yield
         except Exception as fault:

@@ -16,7 +16,10 @@ _BEFORE_PACKAGE = re.compile(r"^.*(?=[\\/]cntk[\\/])")
 
 
 def fold(traceback: Sequence[str], exception: BaseException) -> List[str]:
-    """`traceback` is IPython's list of parts, one for each frame and each message, in any `%xmode`."""
+    """Return the traceback with each run of CNTK's frames as one line, and without the C++ call stack.
+
+    `traceback` is IPython's list of parts, one for each frame and each message, in any `%xmode`.
+    """
     # IPython shortens the start of a path, so compare what follows the package's folder.
     endings = {_BEFORE_PACKAGE.sub("", file) for file in _cntk_files(exception)}
 

@@ -1,4 +1,4 @@
-"""The Failure of a live exception."""
+"""Make the Failure of a live exception."""
 
 import functools
 import glob
@@ -18,16 +18,16 @@ MAX_CHAINED = 10
 def failure_of(exception: BaseException, frames: Sequence[Frame], native_output: str = "") -> Failure:
     message, stack = native_stack.split(_message(exception))
     internal = "\n".join(_frame_text(frame) for frame in frames if frame.speaks_for_cntk)
-    # What a pasted traceback would also show, for an entry's `when` and `unless`.
+    # An entry's `when` and `unless` need what a pasted traceback would also show.
     context = [frame.module for frame in frames] + [_message(other) for other in chain_of(exception)[1:]]
     if f"keras.backend.{KERAS_BACKEND}" in sys.modules and "keras" in " ".join([message, *context]):
-        context.append("Using CNTK backend")  # as Keras printed when it was imported
+        context.append("Using CNTK backend")  # Keras printed this when it was imported.
     error = Error(type(exception).__name__, message, internal, stack, native_output)
     return Failure(error, running_platform(), "\n".join([*context, native_output]))
 
 
 def chain_of(exception: BaseException) -> List[BaseException]:
-    """The exception, and then those that it was raised from."""
+    """Return the exception, and then those that it was raised from."""
     chain = [exception]
     while len(chain) < MAX_CHAINED:
         last = chain[-1]
@@ -43,14 +43,13 @@ def running_platform() -> Platform:
     kernel = os.uname().sysname if hasattr(os, "uname") else "Windows"  # `platform.system` starts a process on 3.6.
     system = {"Darwin": "macOS"}.get(kernel, kernel)
     python = ".".join(map(str, sys.version_info[:2]))
-    return Platform(
-        version, _build(sys.modules["cntk"].__file__ or "") if version else None, system, "python", python, live=True
-    )
+    build = _build_kind(sys.modules["cntk"].__file__ or "") if version else None
+    return Platform(version, build, system, "python", python, live=True)
 
 
 @functools.lru_cache(maxsize=1)
-def _build(package_file: str) -> str:
-    # Asking CNTK for its devices would start the GPU; only a GPU build has this library beside it.
+def _build_kind(package_file: str) -> str:
+    # Asking CNTK for its devices would start the GPU. Only a GPU build has this library beside it.
     folder = glob.escape(os.path.dirname(package_file))
     return "GPU" if glob.glob(f"{folder}/*cudart*") or glob.glob(f"{folder}/libs/*cudart*") else "CPU"
 

@@ -1,4 +1,4 @@
-"""What is kept of the last error or warning, for `%cntk_entry --draft`. It holds text, and no live object."""
+"""The record of the last error or warning, for `%cntk_entry --draft`. It holds text, and no live object."""
 
 from typing import TYPE_CHECKING, NamedTuple, Optional, Sequence
 

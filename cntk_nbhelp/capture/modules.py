@@ -50,6 +50,7 @@ class ModuleRecorder:
                 self._note({"__name__": name, "__file__": file, "__spec__": object()}, running)
 
     def _note(self, namespace: Mapping[str, Any], running: Optional[Cell]) -> Optional[Module]:
+        """Record the module with these globals and return it, or return None unless it is the user's and is new."""
         from cntk_nbhelp.live.modules import own_file, source_of
 
         path, spec = own_file(namespace), namespace.get("__spec__")
@@ -62,12 +63,12 @@ class ModuleRecorder:
         source = source_of(path) if len(modules) < MAX_MODULES else None
         if source is None:
             return None
-        module = Module(source, name, path, _shown(path, self._folder), running)
+        module = Module(source, name, path, _relative_path(path, self._folder), running)
         modules[name] = self._by_file[namespace["__file__"]] = module
         return module
 
 
-def _shown(path: str, folder: str) -> str:
+def _relative_path(path: str, folder: str) -> str:
     """Return the path from the notebook's folder, so that a saved card does not say where that is."""
     is_same_drive = os.path.splitdrive(path)[0].lower() == os.path.splitdrive(folder)[0].lower()
     return (os.path.relpath(path, folder) if is_same_drive else path).replace(os.sep, "/")

@@ -1,12 +1,12 @@
-"""CNTK's own lines, out of what native code in this process prints to `stderr`."""
+"""Pick CNTK's own lines out of what native code in this process prints to `stderr`."""
 
 import contextlib
 import re
 from typing import Optional
 
-from .stderr_tee import TAIL_BYTES, Heard, StderrTee, mirrored
+from .stderr_tee import TAIL_BYTES, CapturedOutput, StderrTee, mirrored
 
-# How the diagnostics of CNTK and of the libraries in its wheel begin. Another library's lines could hold anything.
+# The diagnostics of CNTK and of the libraries in its wheel begin so. Another library's lines could hold anything.
 _OWN_LINE = (
     r"(WARNING|Warning|ERROR|Error|INFO|NOTE|Note|OMP|attempt):|\[Note:\]|\[libprotobuf |Validat|Node '"
     r"|(CU[A-Z]+|cuDNN) failure|terminate called|  what\(\):|About to throw exception|Premature end of JPEG"
@@ -15,7 +15,7 @@ _ECHO = r"(?ms)^About to throw exception '(?:.*?'\r?$|.*)"
 
 
 class NativeOutput:
-    """Hears nothing on a system where that cannot be done without harm."""
+    """CNTK's native output. It stays empty on a system where `stderr` cannot be copied without harm."""
 
     def __init__(self) -> None:
         self._tee: Optional[StderrTee] = None
@@ -23,10 +23,11 @@ class NativeOutput:
             self._tee = StderrTee()
 
     def peek(self) -> str:
-        """Return what CNTK has said since the last `take`; of much, its start and its end."""
-        return _text(self._tee.heard()) if self._tee else ""
+        """Return what CNTK has printed since the last `take`, or its start and its end if it is long."""
+        return _text(self._tee.captured()) if self._tee else ""
 
     def take(self) -> str:
+        """Return what `peek` does, and clear it."""
         text = self.peek()
         if self._tee:
             self._tee.clear()
@@ -48,8 +49,8 @@ def last_words(mirror: bytes) -> str:
     return _own_lines(whole_lines.decode("utf-8", "replace"))
 
 
-def _text(heard: Heard) -> str:
-    parts = [heard.start.rpartition(b"\n")[0], heard.end.partition(b"\n")[2]] if heard.end else [heard.start]
+def _text(output: CapturedOutput) -> str:
+    parts = [output.start.rpartition(b"\n")[0], output.end.partition(b"\n")[2]] if output.end else [output.start]
     # CNTK repeats each exception here, even one that is caught, and the card already has it.
     texts = [_own_lines(re.sub(_ECHO, "", part.decode("utf-8", "replace"))) for part in parts if part]
     return "\n...\n".join(filter(None, texts))

@@ -1,23 +1,23 @@
-"""The user's call stack at the making of each graph node. It holds keys and bytecode: no node, frame or namespace."""
+"""Record the user's call stack at the making of each graph node. It keeps no node, frame or namespace alive."""
 
 import sys
 from itertools import islice
 from types import CodeType, FrameType
 from typing import Any, Dict, Hashable, List, Optional, Tuple
 
-MAX_NODES = 50_000  # of each kind; then the older half is forgotten
+MAX_NODES = 50_000  # Past this many of one kind, the older half is forgotten.
 MAX_DEPTH = 40
 
 # What these modules make lies inside a layer's block or stands for its arguments. Leaving it out halves the cost.
 _LAYER_BODIES = ("cntk.layers.layers", "cntk.layers.blocks")
 _MAKES_ARGUMENTS = "cntk.ops.functions"
 
-# For each frame outside CNTK, innermost first: its bytecode, instruction, line and the name of its module.
+# A stack has the bytecode, instruction, line and module name of each frame outside CNTK, innermost first.
 Stack = Tuple[Tuple[CodeType, int, int, str], ...]
 
 
 class NodeStacks:
-    """The keys are those of `live.objects.identity`.
+    """The recorded stack of each node, by its `live.objects.identity`.
 
     It calls SWIG's own methods, which cost a third of CNTK's properties.
     """
@@ -79,6 +79,7 @@ def _key(swig: Any, variable: Any) -> Hashable:
 
 
 def _keep(stacks: Dict[Hashable, Stack], key: Hashable, stack: Stack) -> None:
+    """Store a stack unless the key has one. If the table is full, first forget its older half."""
     if len(stacks) >= MAX_NODES:
         for old in list(islice(stacks, MAX_NODES // 2)):
             stacks.pop(old, None)

@@ -1,4 +1,4 @@
-"""Be told of each graph node that CNTK makes, without being in any traceback or on the path of training.
+"""Observe each graph node that CNTK makes, without being in any traceback or on the path of training.
 
 Nothing here wraps a function: a wrapper's frame would show in the traceback of each error raised below it.
 """
@@ -16,7 +16,10 @@ _IMPORTED_LAST = "cntk.sample_installer"
 
 
 class NodeWatch:
-    """It is also an import finder that finds nothing, so as to start within the cell that imports CNTK."""
+    """The observer of new nodes.
+
+    It is also an import finder that finds nothing, so as to start within the cell that imports CNTK.
+    """
 
     def __init__(self, stacks: NodeStacks, guard: Callable[[], ContextManager[None]]) -> None:
         self._stacks = stacks
@@ -97,6 +100,7 @@ class NodeWatch:
 
 
 def _makers(helper: ModuleType) -> Iterator[FunctionType]:
+    """Yield CNTK's functions that make a node and are wrapped in `@typemap`."""
     for module in filter(None, map(sys.modules.get, _MAKING_MODULES)):
         for name, function in vars(module).items():
             is_typemapped = type(function) is FunctionType and function.__globals__ is vars(helper)

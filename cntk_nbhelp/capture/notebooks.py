@@ -1,4 +1,7 @@
-"""The one Notebook of a shell. A front end tells its cells before the extension is loaded, so no Session owns it."""
+"""Keep the one Notebook of each shell.
+
+A front end sends its cells before the extension loads, so no Session owns it.
+"""
 
 import weakref
 from typing import Any, MutableMapping

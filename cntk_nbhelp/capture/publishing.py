@@ -34,18 +34,18 @@ class Publisher:
 
     def greet_page(self) -> None:
         """Send the script once to each page that lacks it, so that it tells the notebook before the first card."""
-        if self._page_lacks_script() and self._page() != self._greeted_page:
+        if self._page_lacks_script() and self._page_id() != self._greeted_page:
             self._send_script()
 
     @contextlib.contextmanager
     def already_flushed(self) -> Iterator[None]:
-        """For a card that follows a traceback: a kernel would flush both streams again, and wait for each."""
+        """Skip the flush of both streams, which a kernel would repeat and wait for when a card follows a traceback."""
         with contextlib.ExitStack() as undo:
             if hasattr(self._display, "_flush_streams"):
                 undo.callback(Patch(self._display, "_flush_streams", lambda original: None).undo)
             yield
 
-    def _page(self) -> str:
+    def _page_id(self) -> str:
         return self._shell.parent_header.get("header", {}).get("session", "")
 
     def _page_lacks_script(self) -> bool:
@@ -62,7 +62,7 @@ class Publisher:
         output = {"metadata": {"cntk_nbhelp": "script"}, "transient": {"display_id": uuid.uuid4().hex}}
         self._display.publish({"application/javascript": script}, **output)
         self._display.publish({"text/plain": ""}, update=True, **output)
-        self._greeted_page = self._page()
+        self._greeted_page = self._page_id()
 
 
 def _is_from_classic(request: Dict[str, Any]) -> bool:

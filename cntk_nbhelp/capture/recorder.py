@@ -19,10 +19,13 @@ _TIMED = ("<timed exec>", "<timed eval>")
 
 
 class Recorder:
+    """Adds each cell that runs to the notebook, and remembers which file name IPython compiled it under."""
+
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         self.history = notebook_of(shell)
-        self._running: List[Tuple[Cell, int]] = []  # cells nest, as under `%%capture`; with the lines above their code
+        # Cells nest, as under `%%capture`. Each comes with the number of lines above the code that IPython compiles.
+        self._running: List[Tuple[Cell, int]] = []
         self._by_file: Dict[str, Tuple[Cell, int]] = {}
         self.on_compiled: Callable[[Cell, str, int], None] = lambda cell, file, lines_above: None
         self.modules = ModuleRecorder(self.history, shell.starting_dir)
@@ -34,7 +37,7 @@ class Recorder:
         is_loading = bool(loading) and earlier[-1] == loading.rstrip("\n")
         number = len(earlier) - 1 if is_loading else len(earlier)
         recall_unseen_runs(self._shell, before=number)
-        if is_loading:  # the cell that loads us is still running, and its id can be read
+        if is_loading:  # The cell that loads us is still running, so its id can be read.
             self.start(loading)
             self._running[0][0].number = number
 
@@ -62,12 +65,15 @@ class Recorder:
             self._running.append((Cell(source, file="code run by this cell"), _blank_lines_above(source)))
 
     def finish(self) -> Optional[Cell]:
-        """The cell, if the one that ended was not nested in another."""
+        """End the running cell and return it, or return None if it was nested in another."""
         cell = self._running.pop()[0] if self._running else None
         return None if self._running else cell
 
     def cache(self, original: Callable[..., str], code: str, number: int = 0, *args: Any, **kwargs: Any) -> str:
-        """Stands in for `shell.compile.cache`, which names the file of the code that is about to run."""
+        """Return the file name for the code that is about to run, and note its cell.
+
+        This wraps `shell.compile.cache`.
+        """
         file = original(code, number, *args, **kwargs)
         if file.startswith("<"):
             # For each traceback, `inspect` would search every module for this file, and find that none has it.
@@ -91,23 +97,30 @@ class Recorder:
                 found = self.locate(link, place)
                 place = found if found and not isinstance(found.cell, Module) else place
             link = link.tb_next
-        if self.running:  # with no frame in the cell, it did not compile
+        if self.running:  # If it has no frame in the cell, the cell did not compile.
             self.running.failed_line = place.line if place and place.cell is self.running else 0
 
     def locate(self, link: TracebackType, outer: Optional["Place"]) -> Optional["Place"]:
+        """Return the cell or module and the line behind a frame, or None if the code is not the user's."""
         from cntk_nbhelp.context.frames import Place
 
         frame = link.tb_frame
         file = frame.f_code.co_filename
-        found = self._timed(frame, outer) if file in _TIMED else self._by_file.get(file) or self._older(frame)
+        if file in _TIMED:
+            found = self._timed(frame, outer)
+        else:
+            found = self._by_file.get(file) or self._compiled_before_loading(frame)
         if found is None:
             module = self.modules.of_frame(frame, self.running)
             return Place(module, min(link.tb_lineno, module.source.count("\n") + 1)) if module else None
         cell, above = found
         return Place(cell, _checked_line(cell, link.tb_lineno + above, linecache.getline(file, link.tb_lineno).strip()))
 
-    def _older(self, frame: FrameType) -> Optional[Tuple[Cell, int]]:
-        """A cell that was compiled before we were loaded. Its file name differs by release, but its text does not."""
+    def _compiled_before_loading(self, frame: FrameType) -> Optional[Tuple[Cell, int]]:
+        """Return the cell of a frame that was compiled before we were loaded, and the lines above its code.
+
+        The file name of such a cell differs by release, so it is found by its text.
+        """
         if frame.f_globals is not self._shell.user_global_ns:
             return None
         compiled = "".join(linecache.getlines(frame.f_code.co_filename)).strip()
@@ -117,7 +130,10 @@ class Recorder:
         return (cell, _blank_lines_above(cell.source)) if cell else None
 
     def _timed(self, frame: FrameType, outer: Optional["Place"]) -> Optional[Tuple[Cell, int]]:
-        """Code under `%time` or `%%time` has no file of its own; its lines count from the body."""
+        """Return the cell of code under `%time` or `%%time`, and the lines above it.
+
+        Such code has no file of its own.
+        """
         function, cell = frame.f_code.co_name, outer.cell if outer else self.running
         if not function.startswith("<"):
             definition = re.compile(rf"\s*%%time\b.*\bdef {re.escape(function)}\b", re.S)
@@ -148,7 +164,10 @@ def _blank_lines_above(source: str) -> int:
 
 
 def _checked_line(cell: Cell, expected: int, text: str) -> int:
-    """IPython joins continued magic lines, so the line with a frame's text may be further down than its number."""
+    """Return the number of a frame's line in its cell.
+
+    IPython joins continued magic lines, so the line with the frame's text may be further down than expected.
+    """
     lines = cell.source.split("\n")
     further = (number for number, line in enumerate(lines[expected - 1 :], expected) if line.strip() == text)
     return next(further, min(expected, len(lines))) if text else min(expected, len(lines))

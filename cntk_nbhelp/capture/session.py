@@ -43,9 +43,9 @@ class Session:
         self.last_shown_by: Optional[Cell] = None
         self.last_mistake: Optional[LastMistake] = None
         self._publisher = Publisher(shell, self.options)
-        self.module_undo: Sequence[Mapping[str, Any]] = ()  # for `%cntk_fix --undo`
+        self.module_undo: Sequence[Mapping[str, Any]] = ()  # This is for `%cntk_fix --undo`.
         self._fixed_texts: Set[str] = set()
-        self._shown: List[BaseException] = []  # during this run of a cell
+        self._shown: List[BaseException] = []  # These were shown during this run of a cell.
 
         with self.faults.guard():
             self._load_entries()
@@ -69,8 +69,8 @@ class Session:
         self._undo.callback(self._native_output.close)
         self._interrupt = InterruptAtFirstLine()
         self._record: Optional[CrashRecord] = None
-        self._has_met_user = False
-        self._meet_user()
+        self._has_been_seen = False
+        self._start_when_seen()
         self._undo.callback(warm_up(shell, self.faults.guard))
 
     def close(self) -> None:
@@ -95,7 +95,9 @@ class Session:
 
     def _load_entries(self) -> None:
         sources = [*self.options.entries, *sorted(glob.glob(ENTRIES_BESIDE_NOTEBOOK))]
-        for problem in self.authored.load(sources)[1] if sources else ():
+        if not sources:
+            return
+        for problem in self.authored.load(sources)[1]:
             print(f"cntk_nbhelp left out an entry: {ascii(problem)[1:-1]}", file=sys.stderr)
 
     def record_entries(self) -> None:
@@ -105,10 +107,10 @@ class Session:
 
     @property
     def native_output(self) -> str:
-        """What CNTK has printed to `stderr` since the last cell ended."""
+        """Return what CNTK has printed to `stderr` since the last cell ended."""
         return self._native_output.peek()
 
-    def _meet_user(self) -> None:
+    def _start_when_seen(self) -> None:
         """Start the crash record and show the last crash, in the first cell that somebody sees.
 
         Before it there is no place for a card, and VS Code is still naming the notebook in hidden cells.
@@ -117,10 +119,10 @@ class Session:
             return
         with self.faults.guard():
             self._publisher.greet_page()
-        if self._has_met_user:
+        if self._has_been_seen:
             return
-        self._has_met_user = True
-        with self.faults.guard(), contextlib.suppress(OSError):  # a full or read-only cache costs only the record
+        self._has_been_seen = True
+        with self.faults.guard(), contextlib.suppress(OSError):  # A full or read-only cache costs only the record.
             self._start_record()
         with self.faults.guard():
             self._show_crashes()
@@ -182,7 +184,7 @@ class Session:
         self._publisher.publish(diagnosis)
 
     def wants(self, diagnosis: "Diagnosis") -> bool:
-        """Whether the settings let this card appear unasked."""
+        """Return whether the settings let this card appear unasked."""
         return self.options.mode != "off" and diagnosis.id not in self.options.muted
 
     def offer(self, diagnosis: "Diagnosis") -> None:
@@ -202,7 +204,7 @@ class Session:
     def _before_cell(self, info: Any) -> None:
         try:
             self.faults.new_cell()
-            self._meet_user()
+            self._start_when_seen()
         except KeyboardInterrupt:
             self.shell.ast_transformers.append(self._interrupt)
         with self.faults.guard():
@@ -234,8 +236,9 @@ class Session:
             self._record.note_modules(self.recorder.history.modules)
         if any(word in self.shell.user_ns for word in cell.words):
             self.first_names.record(cell, self.shell.user_ns)
-        for card in () if has_failed else self.warnings(cell, native_output):
-            self.offer(card)
+        if not has_failed:
+            for card in self.warnings(cell, native_output):
+                self.offer(card)
 
     def _reload_if_fixed(self, cell: Cell) -> None:
         """Reload the module that a `%%writefile` cell has written, if the cell holds a fix of ours or its Undo."""
@@ -265,14 +268,17 @@ class Session:
 
                     traceback = fold(stb, exception)
         except KeyboardInterrupt:
-            card = None  # the user wants their prompt back
+            card = None  # The user wants their prompt back.
         original(etype, evalue, in_full(traceback))
         if card:
             with contextlib.suppress(KeyboardInterrupt), self.faults.guard(), self._publisher.already_flushed():
                 self.offer(card)
 
     def card_for(self, exception: Any) -> Optional["Diagnosis"]:
-        """For an exception that ends a cell, or part of one. None the second time, as under `%run x.ipy`."""
+        """Return the card for an exception that ends a cell, or part of one.
+
+        Return None for an exception that comes a second time, as under `%run x.ipy`.
+        """
         from cntk_nbhelp.context.callbacks import left_a_callback
         from cntk_nbhelp.magics._failing import CellFailed
 
@@ -280,9 +286,9 @@ class Session:
 
         if not isinstance(exception, BaseException) or any(exception is other for other in self._shown):
             return None
-        if self.recorder.running:  # outside a cell, as in a widget's callback, nothing would let go of it
+        if self.recorder.running:  # Outside a cell, as in a widget's callback, nothing would let go of it.
             self._shown[:] = [*self._shown[-3:], exception]
-        if left_a_callback(exception):  # the director error that follows gets the card
+        if left_a_callback(exception):  # The director error that follows gets the card.
             return None
         self.recorder.note_failure(exception)
         card = self.diagnose(exception)

@@ -22,13 +22,15 @@ _UNBUFFERED = 2  # _IONBF
 
 
 class _Copy(ctypes.Structure):
+    """The state that the machine code in `_WRITE` works on, which has these offsets written into it."""
+
     _fields_ = (
         ("original", c_void_p),
         ("fwrite", c_void_p),
-        ("owner", c_int64),  # the process that may write the mirror; a forked child may have reused the descriptor
+        ("owner", c_int64),  # Only this process may write the mirror, as a forked child may reuse the descriptor.
         ("mirror", c_int64),
         ("count", c_uint64),
-        ("tail", c_char * TAIL_BYTES),  # a ring
+        ("tail", c_char * TAIL_BYTES),  # This is a ring buffer.
         ("head", c_char * HEAD_BYTES),
     )
 
@@ -82,7 +84,7 @@ class _File(ctypes.Structure):
     _fields_ = (("before", c_char * 112), ("fileno", c_int), ("between", c_char * 44), ("wide_data", c_void_p))
 
 
-class Heard(NamedTuple):
+class CapturedOutput(NamedTuple):
     """The start and the end of some output. The end is empty unless bytes are missing before it."""
 
     start: bytes = b""
@@ -90,7 +92,10 @@ class Heard(NamedTuple):
 
 
 class StderrTee:
-    """Raises OSError on a system where it cannot work. Its memory is never freed, as C code may keep the pointer."""
+    """Copies what C code writes to `stderr`. Its memory is never freed, as C code may keep the pointer.
+
+    Making one raises OSError on a system where it cannot work.
+    """
 
     def __init__(self) -> None:
         self._libc = libc = _glibc()
@@ -112,22 +117,22 @@ class StderrTee:
         self._copy.owner, self._copy.mirror = (0, -1) if descriptor is None else (os.getpid(), descriptor)
         self._libc.funlockfile(self._stream)
 
-    def heard(self) -> Heard:
+    def captured(self) -> CapturedOutput:
         """Return what has been written since the last `clear`."""
         if not self._copy.count:
-            return Heard()
+            return CapturedOutput()
         copy = bytes(self._copy)
         count = _Copy.from_buffer_copy(copy).count
         head, tail = copy[_Copy.head.offset :][:count], mirrored(copy[_Copy.count.offset :])
         missing = count - len(head) - len(tail)
-        return Heard(head, tail) if missing > 0 else Heard(head + tail[-missing:])
+        return CapturedOutput(head, tail) if missing > 0 else CapturedOutput(head + tail[-missing:])
 
     def clear(self) -> None:
         self._copy.count = 0
 
     def close(self) -> None:
         self.mirror_to(None)
-        if self._stderr.value == self._stream.value:  # else someone has set it since, and it is theirs
+        if self._stderr.value == self._stream.value:  # Otherwise someone else has set it since.
             self._stderr.value = self._copy.original
 
 

@@ -66,7 +66,7 @@ def test_the_copy_and_its_mirror_are_exact_at_every_boundary(tmp_path):
                 text = bytes(1 + place % 251 for place in range(size))
                 say(text[:5]), say(text[5:])
                 is_whole = size <= HEAD_BYTES + TAIL_BYTES
-                assert tee.heard() == ((text, b'') if is_whole else (text[:HEAD_BYTES], text[-TAIL_BYTES:]))
+                assert tee.captured() == ((text, b'') if is_whole else (text[:HEAD_BYTES], text[-TAIL_BYTES:]))
                 assert mirrored(os.pread(mirror.fileno(), 1 << 20, 0)) == text[-TAIL_BYTES:]
                 tee.clear()
         print(os.path.getsize('mirror'))
