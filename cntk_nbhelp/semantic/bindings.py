@@ -1,4 +1,4 @@
-"""Which names a piece of code sets, and to what."""
+"""Find which names a piece of code sets, and to what."""
 
 from typing import Iterator, List, NamedTuple, Optional, Tuple
 
@@ -57,6 +57,7 @@ def bindings_at_hand(place: Expr) -> List[Binding]:
 
 
 def loop_bindings(comprehension: Expr) -> Iterator[Binding]:
+    """Yield the bindings of a comprehension's loop variables."""
     for loop in comprehension.find("for"):
         yield from set_by(loop)
 

@@ -1,4 +1,4 @@
-"""Which branches were taken, as far as their tests can be worked out."""
+"""Work out which branches were taken, as far as their tests can be evaluated."""
 
 from typing import TYPE_CHECKING, Dict, Iterator, NamedTuple, Optional, Tuple
 
@@ -14,6 +14,8 @@ MAX_DEPTH = 8
 
 
 class Condition(NamedTuple):
+    """A test, and the outcome that it must have for some code to run."""
+
     test: Optional[Expr]  # This is None under `try`, where no expression decides.
     wanted: bool
 
@@ -50,7 +52,10 @@ class Branches:
         return truth_of(test.value) if all(map(self._is_certain, test.names())) else None
 
     def _is_certain(self, name: Expr) -> bool:
-        """Return False for a variable that may have been set in a branch, or that differs between a loop's rounds."""
+        """Return whether a name's value can be trusted.
+
+        It cannot if it may have been set in a branch, or differs between a loop's rounds.
+        """
         for binding in filter(None, (step.binding for step in name.trail if step.is_name)):
             if not self._program.has_finished and binding.target.enclosing_loop:
                 return False
@@ -62,7 +67,7 @@ class Branches:
 
 
 def conditions(expr: Expr) -> Iterator[Condition]:
-    """Yield those of the branches that it stands in, innermost first."""
+    """Yield the conditions of the branches that an expression stands in, innermost first."""
     inner = expr.node
     for node in expr.node.ancestors():
         if node.kind == "try_stmt" and not (inner is node.children[0] and _catches_no_error(expr.at(node))):
@@ -77,7 +82,7 @@ def conditions(expr: Expr) -> Iterator[Condition]:
 
 
 def _early_exits(expr: Expr) -> Iterator[Condition]:
-    """Yield those of each `if test: return` or `if test: continue` that comes before it."""
+    """Yield the condition of each `if test: return` or `if test: continue` that comes before an expression."""
     for block in (node for node in expr.node.ancestors() if node.kind == "suite"):
         for statement in block.children:
             if statement.kind == "if_stmt" and statement.end <= expr.node.start:
@@ -88,5 +93,6 @@ def _early_exits(expr: Expr) -> Iterator[Condition]:
 
 
 def _catches_no_error(statement: Expr) -> bool:
+    """Return whether a `try` statement catches nothing but KeyboardInterrupt."""
     caught = [clause.text for clause in statement.children if clause.kind == "except_clause"]
     return statement.text.count("except") == len(caught) and all("KeyboardInterrupt" in each for each in caught)

@@ -1,4 +1,4 @@
-"""The user's own classes: which one an object is of, what it inherits, and which constructors ran for it."""
+"""Read the user's own classes: which one an object is of, what it inherits, and which constructors ran for it."""
 
 from typing import Any, Iterator, List, Optional
 
@@ -15,6 +15,7 @@ MAX_CLASSES = 12
 
 
 def class_named(name: Expr) -> Optional[Expr]:
+    """Return the definition of the user's class that a name stands for, or None."""
     binding = name.binding
     return binding.target if binding and binding.target.is_class else None
 
@@ -25,7 +26,8 @@ def lineage(definition: Optional[Expr]) -> List[Expr]:
     for each in classes:
         heads = (name for child in each.children[:-1] for name in child.parts)
         bases = [base for base in filter(None, map(class_named, heads)) if base not in classes]
-        classes += bases if len(classes) < MAX_CLASSES else []
+        if len(classes) < MAX_CLASSES:
+            classes += bases
     return classes
 
 

@@ -1,4 +1,4 @@
-"""What the user has put into a list or a dict, however they built it up."""
+"""Find what the user has put into a list or a dict, however they built it up."""
 
 from typing import List, Tuple
 
@@ -46,6 +46,7 @@ def written_pairs(use: Expr) -> List[Tuple[Expr, Expr]]:
 
 
 def _pairs_at_start(made: Expr) -> List[Tuple[Expr, Expr]]:
+    """Return the keys and values that a dict was made with."""
     keywords = made.keywords if made.is_call_of("builtins.dict") else {}
     parameter = made.binding.target if made.binding else None
     if parameter and parameter.spelling.startswith("**") and parameter.parent and parameter.caller:
@@ -61,6 +62,7 @@ def _pairs_at_start(made: Expr) -> List[Tuple[Expr, Expr]]:
 
 
 def _assigned_pairs(made: Expr) -> List[Tuple[Expr, Expr]]:
+    """Return the key and value of each later `mapping[k] = v` on the name that this code is assigned to."""
     name = made.assigned_to
     later = (each.operands for each in made.scope.find("assign") if made.precedes(each)) if name else ()
     return [

@@ -1,4 +1,4 @@
-"""The evaluator: work out what an expression holds, as far as that is possible without running the user's code."""
+"""The evaluator works out what an expression holds, as far as that is possible without running the user's code."""
 
 import ast
 import builtins
@@ -29,7 +29,7 @@ def is_setting(value: Any) -> bool:
 
 
 def truth_of(value: Any) -> Optional[bool]:
-    """Return None for what may have changed since it was tested, as a list may."""
+    """Return the value's truth, or None if it may have changed since it was tested, as a list may."""
     return bool(value) if is_setting(value) else None
 
 
@@ -39,7 +39,10 @@ def _is_to_come(binding: Binding) -> bool:
 
 
 class Evaluator:
-    """Live objects come first. A variable that is gone, or has been set again since, is worked out from its source."""
+    """Gives the values of expressions, from live objects where it can.
+
+    A variable that is gone, or has been set again since, is worked out from its source.
+    """
 
     def __init__(self, program: "Program") -> None:
         self._program = program
@@ -70,7 +73,8 @@ class Evaluator:
             return self.items_of(origin.positional[0])
         if wrapper not in ("zip", "enumerate"):
             return iterable.value if type(iterable.value) in (list, tuple) else None
-        columns = [self.items_of(column) for column in origin.positional[: None if wrapper == "zip" else 1]]
+        iterables = origin.positional if wrapper == "zip" else origin.positional[:1]
+        columns = [self.items_of(column) for column in iterables]
         known = [column for column in columns if column is not None and len(column) <= MAX_ITEMS]
         if len(known) < len(columns):
             return None
@@ -97,6 +101,7 @@ class Evaluator:
         return self._once(name, self._from_binding)
 
     def _is_stale(self, reference: Expr, value: Any) -> bool:
+        """Return whether a variable that holds a plain value has been assigned again since this use of it."""
         is_plain = reference.is_reference and is_setting(value) and type(value) is not FunctionType
         return is_plain and self._program.scopes.was_set_since(reference)
 
@@ -127,6 +132,7 @@ class Evaluator:
         return trail[1].value if len(trail) > 1 and trail[1].was_reached else UNKNOWN
 
     def _once(self, expr: Expr, work_out: Callable[[Expr], Any]) -> Any:
+        """Return what `work_out` gives for the expression, cached. A cycle or too deep a search gives UNKNOWN."""
         key = expr.call_stack
         if key not in self._worked_out and self._depth < MAX_DEPTH:
             self._worked_out[key] = UNKNOWN  # This ends a question that leads back to itself.
@@ -140,7 +146,7 @@ class Evaluator:
     # Other expressions, by their kind in `syntax/tree.py`
 
     def _values(self, exprs: Sequence[Expr]) -> List[Any]:
-        """Raise LookupError unless all are known."""
+        """Return the values of the expressions, or raise LookupError if one is unknown."""
         values = [expr.value for expr in exprs]
         if any(value is UNKNOWN for value in values):
             raise LookupError
@@ -177,13 +183,19 @@ class Evaluator:
 
     def _read_conditional(self, expr: Expr) -> Any:
         test, if_true, if_false = expr.children
-        return self._program.value({True: if_true, False: if_false, None: None}[truth_of(test.value)])
+        truth = truth_of(test.value)
+        if truth is None:
+            return UNKNOWN
+        return self._program.value(if_true if truth else if_false)
 
     def _read_binary(self, expr: Expr) -> Any:
         symbol, (left, right) = expr.operator, expr.operands
         if symbol in ("and", "or"):
             truth = truth_of(left.value)
-            return UNKNOWN if truth is None else (left if truth == (symbol == "or") else right).value
+            if truth is None:
+                return UNKNOWN
+            is_short_circuited = truth if symbol == "or" else not truth
+            return left.value if is_short_circuited else right.value
         if symbol in ("is", "is not") and right.text == "None":
             return (self._values([left])[0] is None) == (symbol == "is")
         if symbol not in _COMPARISONS:

@@ -1,4 +1,4 @@
-"""Expr: a piece of the user's code, with what it means in their program."""
+"""An Expr is a piece of the user's code, with what it means in their program."""
 
 from typing import TYPE_CHECKING, Any, Iterator, List, Optional, Tuple
 
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Expr(Code):
-    """Inside a function, `caller` is the call through which we came to it, so that parameters can be followed."""
+    """A piece of code in a program.
+
+    Inside a function, `caller` is the call through which we came to it, so that parameters can be followed.
+    """
 
     __slots__ = ("caller", "program")
     __iter__ = None  # Without this, `__getitem__` would make it look like a sequence.
@@ -109,7 +112,7 @@ class Expr(Code):
 
     @property
     def is_resolved(self) -> bool:
-        """Return False if `target` is a guess from the spelling, as for a method of an unknown object."""
+        """Return whether `target` is sure, and not a guess from the spelling as for a method of an unknown object."""
         return self.program.resolver.resolve(self.function).is_sure
 
     @property

@@ -1,4 +1,4 @@
-"""The tracer: follow a value back to the expression that made it, across cells, functions, objects and containers."""
+"""The tracer follows a value back to the expression that made it, across cells, functions, objects and containers."""
 
 import re
 from types import FunctionType
@@ -51,7 +51,8 @@ class Tracer:
                 yield from trail
                 made = trail[-1]
                 pending += [*made.children, *filter(None, [yielded_to(made)])]
-                pending += appended(made, trail[-2]) if made.is_list and len(trail) > 1 else []
+                if made.is_list and len(trail) > 1:
+                    pending += appended(made, trail[-2])
 
     def _step(self, expr: Expr) -> Optional[Expr]:
         """Return the expression that gave this one its value."""
@@ -63,7 +64,10 @@ class Tracer:
             return function and _result_of(function)
         if expr.kind == "conditional":
             test, if_true, if_false = expr.children
-            return {True: if_true, False: if_false, None: None}[self._program.branches.truth(test)]
+            truth = self._program.branches.truth(test)
+            if truth is None:
+                return None
+            return if_true if truth else if_false
         if not expr.is_reference:
             return None
         binding = expr.binding
@@ -117,7 +121,10 @@ class Tracer:
         return self.item(source, key) if source and source.origin != call else None
 
     def _attribute(self, expr: Expr) -> Optional[Expr]:
-        """Return the `3` of `self.n = 3` or of `cfg = Record(n=3)`, for `cfg.n`; or what a `@property` returns."""
+        """Return the code that gave an attribute its value, or the result of its `@property`.
+
+        For `cfg.n`, that is the `3` of `self.n = 3` or of `cfg = Record(n=3)`.
+        """
         owner, key = self._instance(expr.children[0]), f"self.{expr.spelling}"
         getter = self.getter(expr)
         if getter:
@@ -208,20 +215,22 @@ class Tracer:
         call = parameter.caller or next(iter(self.callers(function)), None)
         if call is None:
             return None
-        if function.yielded and (
-            call.is_reference or call.spelling != function.spelling
-        ):  # A generator is resumed by the loop over it.
+        # A generator is resumed by the loop over it.
+        if function.yielded and (call.is_reference or call.spelling != function.spelling):
             call = (call.positional[0] if call.is_call_of("builtins.enumerate") else call).origin
         is_named = call.spelling in (function.spelling, owner and owner.spelling) or _iterates(function, call)
         return call if is_named or self._runs(call, function) or _calls_loop_variable(call) else None
 
     def _passed_for(self, parameter: Expr) -> Optional[Expr]:
+        """Return the argument or the default that a parameter was given, or None if that cannot be told."""
         function = parameter.parent
         call = None if parameter.spelling.startswith("*") else self._call_of(parameter)
         if function is None or call is None:
             return None
         instance = _implied_first(function, call)
-        position = function.parameters.index(parameter) - (instance is not None)
+        position = function.parameters.index(parameter)
+        if instance is not None:
+            position -= 1
         if position < 0:
             return instance
         passed = call.argument(position, parameter.spelling) or self._spread(call, position)
@@ -260,6 +269,7 @@ def _implied_first(function: Expr, call: Expr) -> Optional[Expr]:
 
 
 def _iterates(method: Expr, construction: Expr) -> bool:
+    """Return whether the method is the `__iter__` of the object that this call makes."""
     return method.spelling == "__iter__" and method.enclosing_class in classes.classes_of(construction)
 
 
@@ -285,6 +295,7 @@ def _result_of(function: Expr) -> Optional[Expr]:
 
 
 def _record_field(owner: Expr, name: str) -> Optional[Expr]:
+    """Return the code for a field of a Record, namespace or namedtuple, or the default of an `argparse` option."""
     if owner.is_method_call("parse_args"):
         return _option_default(owner, name)
     maker = owner.function.origin if owner.is_call else None
@@ -311,6 +322,6 @@ def _option_default(parsing: Expr, name: str) -> Optional[Expr]:
 
 
 def option_name(call: Expr) -> str:
-    """Return `batch_size` for `add_argument("-b", "--batch-size")`."""
+    """Return the attribute that an `add_argument` call defines, such as `batch_size` for `--batch-size`."""
     flags = [flag.value for flag in call.positional if type(flag.value) is str]
     return max(flags, key=len, default="").lstrip("-").replace("-", "_")

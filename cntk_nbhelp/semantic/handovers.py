@@ -1,4 +1,4 @@
-"""Where a value changes hands on its way to a use, what travels beside it there, and where else it goes."""
+"""Find where a value changes hands on its way to a use, what travels beside it there, and where else it goes."""
 
 import re
 from typing import Iterator, List, NamedTuple, Optional, Set
@@ -41,7 +41,7 @@ def _yielded_item(use: Expr) -> Optional[Expr]:
 
 
 def row_index(data: Expr) -> Optional[Expr]:
-    """Return the `i : i + 32` of `X[i : i + 32]` or `X[i : i + 32, :]`."""
+    """Return the index by which rows are selected, such as the `i : i + 32` of `X[i : i + 32, :]`, or None."""
     index = data.index
     if index and index.items:
         first, *rest = index.items
@@ -97,7 +97,10 @@ def reads_of(place: Expr, label: str) -> Iterator[Expr]:
 
 
 def label_of(expr: Optional[Expr]) -> str:
-    """Return `hidden` for `hidden`, `cfg.hidden`, `cfg['hidden']`, `hidden[i : i + 8]` and `len(hidden)`."""
+    """Return the name or key that an expression goes by, or "".
+
+    That is `hidden` for `hidden`, `cfg.hidden`, `cfg['hidden']`, `hidden[i : i + 8]` and `len(hidden)`.
+    """
     if expr and expr.is_call_of("builtins.len"):
         return label_of(expr.argument(0))
     if expr is None or expr.index is None:
@@ -118,6 +121,7 @@ def receiver_label(step: Expr) -> str:
 
 
 def _handed_on_as(step: Expr) -> Optional[str]:
+    """Return the name under which the value is only handed on, or None if something is done with it here."""
     parent, holder = step.parent, step.holder
     if parent is None or holder is None:
         return None
@@ -150,6 +154,7 @@ def names_agree(one: str, other: str) -> bool:
 
 
 def _words(name: str) -> Set[str]:
+    """Return the stems of the words in a name, without the filler words."""
     words = (word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name))
     stems = (re.sub(r"(?<=.)(ses|s)+$", "", word) for word in words if word not in _FILLER_WORDS)
     return {stem[0] if len(stem) == 2 else stem for stem in stems}  # `xb` is a batch of `x`.

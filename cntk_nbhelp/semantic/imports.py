@@ -46,7 +46,7 @@ def spell(path: str, cell: Cell, offset: int, program: Program) -> Spelling:
 
 
 def spelled_through(path: str, local: str, bound: str) -> str:
-    """Return how to write `path` where the name `local`, or `*`, stands for `bound`; nothing if it lies elsewhere."""
+    """Return how to write `path` where the name `local`, or `*`, stands for `bound`; or "" if it lies elsewhere."""
     if not f"{path}.".startswith(f"{bound}."):
         return ""
     tail = path[len(bound) :]
@@ -54,7 +54,7 @@ def spelled_through(path: str, local: str, bound: str) -> str:
 
 
 def add_imports(cell: Cell, lines: str) -> TextEdit:
-    """Put import lines after those that open the cell, or else at its top."""
+    """Return the change that puts import lines after those that open the cell, or else at its top."""
     source = cell.source
     at = source.find("\n", source.find("%%")) + 1 if source.lstrip().startswith("%%") else 0
     statements = Code(cell).children
@@ -73,6 +73,7 @@ def add_imports(cell: Cell, lines: str) -> TextEdit:
 
 
 def _aliases(package: str, cell: Cell, offset: int, program: Program) -> Iterator[Expr]:
+    """Yield the imports that may give the package a name at this place."""
     deleted = program.history.deleted
     importing = () if cell.file else program.runs([package, "import"], cell)
     earlier = (run for run in importing if package in run.words and run.key not in deleted)

@@ -1,4 +1,4 @@
-"""What a loop variable stands for."""
+"""Find what a loop variable stands for."""
 
 from typing import Any, List, NamedTuple, Optional, Sequence, Union
 
@@ -11,7 +11,10 @@ Item = Union[Expr, Sequence[Any]]  # A loop takes one expression in a round, or 
 
 
 def looped_over(name: Expr) -> Optional[Expr]:
-    """Return `X` for `x` in `for x, y in zip(X, Y)`, or `X[rows]` if a generator yields `X[rows], Y[rows]`."""
+    """Return the data that a loop variable takes its values from, or None.
+
+    That is `X` for `x` in `for x, y in zip(X, Y)`, or `X[rows]` if a generator yields `X[rows], Y[rows]`.
+    """
     binding = name.binding
     iterable = binding and binding.iterable
     if binding is None or iterable is None:
@@ -24,7 +27,10 @@ def looped_over(name: Expr) -> Optional[Expr]:
     yielded = next((each.children[0] for each in yields if each.children), None)
     if not unpacked:
         return yielded or iterable
-    parts = iterable.positional if iterable.is_call_of("builtins.zip") else yielded.items if yielded else []
+    if iterable.is_call_of("builtins.zip"):
+        parts = iterable.positional
+    else:
+        parts = yielded.items if yielded else []
     return parts[unpacked[0]] if len(unpacked) == 1 and unpacked[0] < len(parts) else None
 
 
@@ -52,7 +58,9 @@ def last_item(binding: Binding) -> Optional[Expr]:
     if iterable is None or can_end_early(iterable):
         return None
     while unpacked and iterable.is_call_of("builtins.enumerate", "builtins.zip"):
-        place = unpacked.pop(0) - (iterable.name == "enumerate")
+        place = unpacked.pop(0)
+        if iterable.name == "enumerate":
+            place -= 1  # The count comes first.
         if not 0 <= place < len(iterable.positional):
             return None
         iterable = iterable.positional[place]
@@ -94,6 +102,7 @@ def items_taken_by(name: Expr) -> List[Expr]:
 
 
 def _unpacked(item: Item, places: Sequence[int]) -> Optional[Expr]:
+    """Return the part of an item at these nested places, or None if it is not written out."""
     for place in places:
         parts = item.origin.items if isinstance(item, Expr) else item
         if place >= len(parts):
@@ -103,10 +112,13 @@ def _unpacked(item: Item, places: Sequence[int]) -> Optional[Expr]:
 
 
 def _items_looped(iterable: Expr) -> Sequence[Item]:
+    """Return the item of each round of a loop, if the items are written out."""
     origin = iterable.origin
     if origin.is_call_of("builtins.zip"):
         return list(zip(*map(_items_looped, origin.positional)))
     if origin.receiver and origin.is_method_call("items", "keys", "values"):
         pairs = written_pairs(origin.receiver)
-        return pairs if origin.name == "items" else [pair[origin.name == "values"] for pair in pairs]
+        if origin.name == "items":
+            return pairs
+        return [value if origin.name == "values" else key for key, value in pairs]
     return origin.items or [key for key, _ in written_pairs(origin)]

@@ -10,7 +10,7 @@ from cntk_nbhelp.syntax.templates import compact, library_name, placeholder
 
 from .expr import Expr
 
-Parameter = Union[str, int]  # A name, or the place of an argument whose name is not known.
+Parameter = Union[str, int]  # This is a name, or the place of an argument whose name is not known.
 
 _NO_EXPRESSIONS = ("keyword", "star", "pair", "empty")
 
@@ -26,6 +26,7 @@ class CodeMatch:
         self.extras: List[Expr] = []  # These arguments are passed by name, and the template does not speak of them.
 
     def fits(self, part: Code, code: Expr) -> bool:
+        """Return whether the code fits a part of the template, and record what each part and placeholder stands for."""
         self.parts[part] = code
         name, path = placeholder(part), library_name(part)
         if name:
@@ -73,6 +74,7 @@ def defined_as(code: Expr) -> str:
 
 
 def _parameters(call: Expr) -> List[str]:
+    """Return the names of the positional parameters of the function that a call runs."""
     signature = call.signature
     if signature:
         return list(signature.names[: signature.positional])

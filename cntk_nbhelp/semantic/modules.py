@@ -20,7 +20,9 @@ def import_path(alias: Expr) -> str:
     if dots is None or not isinstance(alias.cell, Module):
         return alias.node.path
     package = alias.cell.name.split(".")
-    levels = len(dots.group(1)) - alias.cell.is_package
+    levels = len(dots.group(1))
+    if alias.cell.is_package:
+        levels -= 1
     return ".".join(filter(None, [*package[: len(package) - levels], alias.node.path]))
 
 
@@ -49,7 +51,7 @@ def is_module_global(binding: Binding) -> bool:
 
 
 def uses_of_module_global(binding: Binding) -> Iterator[Expr]:
-    """Yield each place that reads it: as `N` in its module, and elsewhere as `config.N` or by an imported name."""
+    """Yield each place that reads a module's global: as `N` there, and elsewhere as `config.N` or as imported."""
     program, name = binding.target.program, binding.target.spelling
     names = _names_for(binding.target)
     for root in program.cells_with(*names):
@@ -76,6 +78,7 @@ def defined_in(program: "Program", module_name: object, name: str) -> Optional[B
 
 
 def _is_namesake(call: Expr, definition: Expr) -> bool:
+    """Return whether a call is of something other than the definition, although it has one of its names."""
     binding = call.function.binding
     if binding is None or binding.target.kind not in ("def", "class"):
         return call.spelling != definition.spelling
@@ -95,7 +98,9 @@ def _set_from_outside(use: Expr, module: Module) -> Optional[Binding]:
         return None  # It ran during the import.
     when = use.call_stack[-1]
     for cell in use.program.runs([use.spelling]):
-        for found in reversed(list(bindings_in(use.program.root(cell))) if use.spelling in cell.settable_words else []):
+        if use.spelling not in cell.settable_words:
+            continue
+        for found in reversed(list(bindings_in(use.program.root(cell)))):
             owner = found.target.owner if found.target.is_attribute and found.target.spelling == use.spelling else None
             is_earlier = bool(when.cell.file) or (found.value or found.target).precedes(when)
             if owner and is_earlier and module_named(owner) is module:
@@ -113,7 +118,7 @@ def _member(program: "Program", module: Module, name: str, depth: int) -> Option
 
 
 def _imported(found: Optional[Binding], depth: int) -> Optional[Binding]:
-    """Follow a binding if it is a `from module import name`."""
+    """Return the binding in the user's module that a `from module import name` leads to, or else `found`."""
     if found is None or not found.target.is_import or module_named(found.target):
         return found
     program = found.target.program

@@ -1,4 +1,4 @@
-"""Program: the user's cells as one whole, joined to their live values where there are any."""
+"""A Program is the user's cells as one whole, joined to their live values where there are any."""
 
 import copy
 import functools
@@ -28,7 +28,10 @@ class OutOfTime(Exception):
 
 
 class Program:
-    """Use it in a `with` statement if it holds live objects: its parts refer to each other, and would keep them."""
+    """The user's cells, with the means to trace, evaluate and resolve their code.
+
+    Use it in a `with` statement if it holds live objects: its parts refer to each other, and would keep them alive.
+    """
 
     # Once code has finished, the question is about its last state, so a loop's variable stands for the last item.
     # The object behind an error may come from any round.
@@ -171,7 +174,7 @@ T = TypeVar("T")
 
 
 def asked_once(question: Callable[..., T]) -> Callable[..., T]:
-    """Keep the answer to a question that many rules ask. Its first argument is the context, which holds the answer."""
+    """Return the function with its answers cached in the context, which is its first argument."""
 
     @functools.wraps(question)
     def answer(program: Program, *arguments: Hashable) -> T:

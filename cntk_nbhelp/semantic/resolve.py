@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Resolution(NamedTuple):
+    """The library's own dotted name for something, and whether that is more than a guess."""
+
     path: str  # This is empty for what is the user's own, and for what is not known.
     is_sure: bool = True
 
@@ -32,7 +34,7 @@ UNRESOLVED = Resolution("", is_sure=False)
 
 
 class Resolver:
-    """The live object decides where there is one. Otherwise the imports do, and last of all the spelling."""
+    """Resolves names by the live object where there is one, else by the imports, and last of all by the spelling."""
 
     def __init__(self, program: "Program") -> None:
         self._program = program
@@ -65,6 +67,7 @@ class Resolver:
     # By the live object
 
     def _live(self, expr: Expr) -> Optional[Resolution]:
+        """Return the resolution that the live object gives, or None if there is no such object."""
         first = next(expr.find("name"), None)
         if first is None or (not first.is_local and self._program.scopes.was_set_since(first)):
             return None
@@ -81,6 +84,7 @@ class Resolver:
     # By the source
 
     def _written(self, expr: Expr) -> Resolution:
+        """Return the resolution that the source gives."""
         origin = expr.origin
         if origin != expr:
             return self.resolve(origin)
@@ -94,7 +98,7 @@ class Resolver:
         return self.resolve(binding.target) if binding.target.kind in ("alias", "def", "class") else UNRESOLVED
 
     def _unbound(self, name: Expr) -> Resolution:
-        """Resolve a name that no statement sets, and so is a builtin or comes from an `import *`."""
+        """Return the resolution of a name that no statement sets, and so is a builtin or comes from an `import *`."""
         if self.is_builtin(name):
             return Resolution(f"builtins.{name.spelling}")
         star = self.star_providing(name)
@@ -123,6 +127,7 @@ class Resolver:
         return next((star for star in stars if name.spelling in api_names().exports.get(_module_of(star), ())), None)
 
     def _member(self, owner: Expr, name: str) -> Resolution:
+        """Return the resolution of an attribute, going by what its owner resolves to."""
         made = owner.origin
         holder = self.resolve(made.function)
         if holder.path and not made.is_call and not is_method(holder.path):
@@ -151,7 +156,7 @@ def _imported(path: str) -> Resolution:
 
 
 def _resolution_of(value: Any) -> Optional[Resolution]:
-    """Return None for an object that does not say where it was defined."""
+    """Return the resolution of a live object, or None if it does not say where it was defined."""
     if is_a(value, ModuleType):
         return Resolution(str(attributes(value).get("__name__", "")))
     if is_a(value, type):
@@ -169,7 +174,7 @@ def _resolution_of(value: Any) -> Optional[Resolution]:
 
 
 def _member_of_live(holder: Any, name: str) -> Optional[Resolution]:
-    """Resolve a method by the class of its object, and not by the base class that happens to define it."""
+    """Return the resolution of a method by the class of its object, and not by the base class that defines it."""
     if is_a(holder, type) or name in attributes(holder):
         return None
     if is_cntk(holder):

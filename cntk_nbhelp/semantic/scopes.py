@@ -108,6 +108,7 @@ def _set_here(target: Expr) -> Optional[Binding]:
 
 
 def _last_before(use: Expr, bindings: Sequence[Binding], is_read_later: bool = False) -> Optional[Binding]:
+    """Return the last of the bindings that is complete before the use, or of all of them if it is read later."""
     # In `h = f(h)`, the second `h` is the earlier one.
     end = len(use.cell.source) if is_read_later else use.node.start
     done = (found for found in reversed(bindings) if (found.value or found.target).node.end <= end)
@@ -132,6 +133,7 @@ def _in_outer_function(use: Expr, inner: Expr) -> Expr:
 
 
 def _ran(binding: Binding) -> bool:
+    """Return whether the binding was made before its cell failed, if it did fail."""
     failed_line = binding.target.cell.failed_line
     if failed_line is None:
         return True

@@ -1,4 +1,4 @@
-"""The parts from which code builds a string or a path: `+`, `%`, `format`, f-strings, `os.path.join` and pathlib."""
+"""Find the parts from which code builds a string or a path: `+`, `%`, `format`, f-strings, `join` and pathlib."""
 
 import os
 import pathlib

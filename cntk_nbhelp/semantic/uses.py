@@ -1,4 +1,4 @@
-"""Who else uses a name or a piece of code, and so where a change touches only the use that is at fault."""
+"""Find the other uses of a name or a piece of code, so that a change can touch only the use that is at fault."""
 
 from typing import Callable, Iterable, Iterator, List, Optional
 
@@ -11,7 +11,7 @@ UseTest = Callable[[Expr], bool]
 
 
 def runs_once(expr: Expr) -> bool:
-    """Return False in a loop, a lambda, or a function that the notebook calls in several places or in a loop."""
+    """Return whether the code is outside all loops and lambdas, and its function has no second or looped call."""
     if expr.enclosing_loop or expr.enclosing("lambda"):
         return False
     calls = expr.enclosing_function.callers if expr.enclosing_function else []

@@ -1,4 +1,4 @@
-"""WrittenCells: a program read as it is written, for a change that must also reach the code that did not run."""
+"""WrittenCells reads a program as it is written, for a change that must also reach the code that did not run."""
 
 from typing import Any, Dict, Iterator, Optional, Sequence
 
