@@ -1,1 +1,1 @@
-"""The user's cells as text: their trees, and changes to exact ranges of them. Nothing here knows what a name means."""
+"""This package reads the user's cells as text and trees, and changes ranges of them. It knows no name's meaning."""

@@ -29,8 +29,8 @@ class Cell:
         self.number = number
         self.cell_id = cell_id
         self.file = file
-        self.order = -1  # its place in the History
-        self.failed_line: Optional[int] = None  # the statements after this line did not run
+        self.order = -1  # This is its place in the History.
+        self.failed_line: Optional[int] = None  # The statements after this line did not run.
         self.place: Optional[int] = None  # Only a text that has not run has this: its place among the code cells.
         self.is_forgotten = False  # The History has let go of it, and so should whatever else holds it.
 
@@ -51,18 +51,21 @@ class Cell:
 
     @property
     def ref(self) -> "CellRef":
-        from cntk_nbhelp.diagnosis import CellRef  # `%load_ext` needs cells, and no records yet
+        from cntk_nbhelp.diagnosis import CellRef  # `%load_ext` needs cells, but no records yet.
 
         return CellRef(self.number, self.cell_id)
 
     @cached_property
     def words(self) -> FrozenSet[str]:
-        """All that could be a name, found without parsing."""
+        """Return every word that could be a name, found without parsing."""
         return frozenset(re.findall(_WORD, self.source))
 
     @cached_property
     def settable_words(self) -> FrozenSet[str]:
-        """The words that it could be setting. Most cells only read a name, and need not be parsed to trace it."""
+        """Return the words that it could be setting.
+
+        Most cells only read a name, and need not be parsed to trace it.
+        """
         if re.search(_TARGETS_SPAN_LINES, self.source):
             return self.words
         return frozenset(re.findall(_WORD, "\n".join(map(_setting_part, self.source.split("\n")))))
@@ -79,7 +82,7 @@ class Module(Cell):
         self.imported_by = imported_by  # Its top-level code ran in this cell.
 
 
-class _Index:
+class _RunsByWord:
     """Finds runs by a word, so that a search costs no more for the runs that lack it."""
 
     def __init__(self, words_of: Callable[[Cell], FrozenSet[str]]) -> None:
@@ -106,22 +109,23 @@ class History:
         self.runs: List[Cell] = []
         self.last_runs: Dict[str, Cell] = {}  # These are by the key of their cell.
         self.deleted: Set[str] = set()
-        self._by_word = _Index(lambda run: run.words)
-        self._by_settable_word = _Index(lambda run: run.settable_words)
-        self._room = _SPARE_RUNS
+        self._by_word = _RunsByWord(lambda run: run.words)
+        self._by_settable_word = _RunsByWord(lambda run: run.settable_words)
+        self._prune_at = _SPARE_RUNS
 
     def add(self, cell: Cell) -> None:
         cell.order = self.runs[-1].order + 1 if self.runs else 0
         self.runs.append(cell)
         self.last_runs[cell.key] = cell
         self.deleted.discard(cell.key)
-        if len(self.runs) > self._room:
+        if len(self.runs) > self._prune_at:
             self._forget_repeats()
 
     def rename(self, ids: Mapping[str, str]) -> None:
         """Give the runs with these keys the ids that their cells have now."""
-        for run in self.runs if ids else ():
-            run.cell_id = ids.get(run.key, run.cell_id)
+        if ids:
+            for run in self.runs:
+                run.cell_id = ids.get(run.key, run.cell_id)
         self.last_runs = {run.key: run for run in self.runs}
 
     def latest(self, cell: Cell) -> Cell:
@@ -141,7 +145,7 @@ class History:
         return self._by_word.find(word, self.runs)
 
     def runs_setting(self, words: Iterable[str]) -> List[Cell]:
-        """Return runs in order, among them each that could be setting something that is written with all the words."""
+        """Return, in order, each run that could be setting a target written with all the words, and maybe others."""
         return min((self._by_settable_word.find(word, self.runs) for word in words), key=len)
 
     def _forget_repeats(self) -> None:
@@ -157,7 +161,7 @@ class History:
         self.runs = [run for run in self.runs if not run.is_forgotten]
         self._by_word.clear()
         self._by_settable_word.clear()
-        self._room = 2 * len(self.runs) + _SPARE_RUNS
+        self._prune_at = 2 * len(self.runs) + _SPARE_RUNS
 
 
 def unrun_cell_name(place: int) -> str:
@@ -166,7 +170,9 @@ def unrun_cell_name(place: int) -> str:
 
 
 def _setting_part(line: str) -> str:
-    for _ in range(_MAX_NESTING if "(" in line else 0):
-        line = re.sub(_ARGUMENTS, " ", line)
+    """Return the part of a line in which a name could be set."""
+    if "(" in line:
+        for _ in range(_MAX_NESTING):
+            line = re.sub(_ARGUMENTS, " ", line)
     line = re.sub(_ONLY_READ, " ", line)
     return line if re.search(_BINDING_KEYWORD, line) else line.rpartition("=")[0]

@@ -13,7 +13,7 @@ class TextEdit(NamedTuple):
     start: int
     end: int
     text: str
-    as_new_cell: bool = False  # put the text in a cell of its own, before this one
+    as_new_cell: bool = False  # If this is set, the text goes in a new cell before this one.
 
 
 def overlap(first: TextEdit, second: TextEdit) -> bool:

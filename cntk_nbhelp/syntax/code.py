@@ -1,4 +1,4 @@
-"""Code: an expression or statement in one of the user's cells, as far as its text alone tells."""
+"""Code is an expression or statement in one of the user's cells, as far as its text alone tells."""
 
 import re
 from typing import TYPE_CHECKING, Dict, Iterator, List, Optional, Tuple
@@ -21,7 +21,7 @@ _NAMED = ("name", "attribute", "keyword", "param", "def", "class", "alias")
 class Code:
     """A node of `tree.py` in its cell. A part that it does not have is None or empty, so no test need come first."""
 
-    __slots__ = ("cell", "kind", "node")  # an investigation makes thousands of these
+    __slots__ = ("cell", "kind", "node")  # One diagnosis makes thousands of these.
 
     def __init__(self, cell: Cell, node: Optional[SyntaxNode] = None) -> None:
         self.cell = cell
@@ -117,7 +117,7 @@ class Code:
         source = self.cell.source
         line_start = source.rfind("\n", 0, self.node.start) + 1
         line = source[line_start : self.node.start + 2 * MAX_EXCERPT_CHARACTERS].partition("\n")[0].rstrip()
-        text, start = _around(line, self.node.start - line_start)
+        text, start = _clipped_around(line, self.node.start - line_start)
         end = min(start + self.node.end - self.node.start, len(text))
         return Excerpt(self.cell.where, self.line, text, start, end, label)
 
@@ -463,7 +463,7 @@ class Code:
         return self.enclosing("def") or self.root
 
 
-def _around(line: str, place: int) -> Tuple[str, int]:
+def _clipped_around(line: str, place: int) -> Tuple[str, int]:
     """Return as much of a line as an excerpt holds, cut between words and marked so, and where the place now is."""
     if len(line) <= MAX_EXCERPT_CHARACTERS:
         return line, place

@@ -17,7 +17,7 @@ class BadEdit(ValueError):
 
 
 def edited(source: str, changes: Iterable[TextEdit]) -> str:
-    """The source after the changes. Raises BadEdit unless it parses, has all its comments, and differs."""
+    """Return the source after the changes. Raise BadEdit unless it parses, has all its comments, and differs."""
     result = spliced(source, changes)
     if result == source:
         raise BadEdit("it changes nothing")
@@ -29,7 +29,7 @@ def edited(source: str, changes: Iterable[TextEdit]) -> str:
 
 
 def spliced(source: str, changes: Iterable[TextEdit]) -> str:
-    """The source after the changes, unchecked but for overlaps."""
+    """Return the source after the changes. Raise BadEdit if two overlap, but check nothing else."""
     newline = next((end for end in ("\r\n", "\n", "\r") if end in source), "\n")
     pieces, copied = [], 0
     for change in sorted(dict.fromkeys(changes), key=lambda change: (change.start, change.end)):
@@ -48,9 +48,9 @@ def python_tree(source: str) -> Optional[ast.Module]:
     """Return the tree that Python itself makes of a cell, with its magics masked, or None if it does not parse."""
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # the user has already seen those about escapes in strings
+            warnings.simplefilter("ignore")  # The user has already seen those about escapes in strings.
             return ast.parse(_as_python(source))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):  # the last two mean nested too deeply
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # The last two mean that it is nested too deeply.
         return None
 
 
@@ -65,5 +65,5 @@ def comments_in(source: str) -> List[str]:
             if token.type == tokenize.COMMENT:
                 comments.append(token.string.rstrip())
     except (tokenize.TokenError, SyntaxError):
-        pass  # source that an edit is about to make valid: keep the comments found so far
+        pass  # An edit may be about to make the source valid, so the comments found so far are kept.
     return comments

@@ -25,14 +25,17 @@ _KINDS = {
 
 
 class _SimpleStatements(Source):
-    """In a cell's `for row in rows: f(row)`, `executing` finds the call in both statements, and calls it ambiguous."""
+    """A Source that sees only a line's simple statements.
+
+    In a cell's `for row in rows: f(row)`, `executing` finds the call in both statements, and calls it ambiguous.
+    """
 
     def statements_at_line(self, lineno: int) -> Any:  # type: ignore[override]
         return {statement for statement in super().statements_at_line(lineno) if not hasattr(statement, "body")}
 
 
 class _CompoundStatements(Source):
-    """The same line holds `rows`, which only the outer statement has."""
+    """A Source that sees only a line's compound statements, for the `rows` of `for row in rows: f(row)`."""
 
     def statements_at_line(self, lineno: int) -> Any:  # type: ignore[override]
         return {statement for statement in super().statements_at_line(lineno) if hasattr(statement, "body")}
@@ -42,13 +45,13 @@ def running_expression(cell: Cell, line: int, link: TracebackType) -> Code:
     """Return the expression that a frame was evaluating on this line of the cell, or else its statement."""
     statement = statement_at(Code(cell), line)
     whole_line = statement.parent
-    if whole_line and whole_line.kind == "simple_stmt" and len(whole_line.children) > 1:  # `a(); b()`
+    if whole_line and whole_line.kind == "simple_stmt" and len(whole_line.children) > 1:  # The line is like `a(); b()`.
         statement = whole_line
     if _count_candidates(statement) * len(cell.source) > MAX_COMPILED_CHARACTERS:
         return statement
     shift = line - link.tb_lineno
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Python has already warned of this code, when it first compiled it
+        warnings.simplefilter("ignore")  # Python has already warned of this code, when it first compiled it.
         running = _executing(link, cell, shift)
         found = _counterpart(running, statement, shift)
         head = whole_line.parent if whole_line and whole_line.kind == "simple_stmt" else None
@@ -81,8 +84,9 @@ def _count_candidates(statement: Code) -> int:
 
 
 def _executing(link: TracebackType, cell: Cell, shift: int) -> Any:
+    """Return what `executing` finds for a frame. `shift` is the number of the cell's lines above the frame's code."""
     if link.tb_frame.f_code.co_filename.startswith("<timed "):
-        from . import timed  # imports IPython, which a script has no need of
+        from . import timed  # This imports IPython, which a script has no need of.
 
         return timed.executing(link, cell, shift)
     running = Source.executing(link)
@@ -118,5 +122,5 @@ def _structure(node: ast.AST) -> str:
 def _structure_of_text(text: str) -> str:
     try:
         return _structure(ast.parse(f"({text})", mode="eval").body)
-    except SyntaxError:  # `await`, on Python 3.6
+    except SyntaxError:  # Python 3.6 refuses an `await` here.
         return ""

@@ -19,12 +19,12 @@ _REST_OF_LINE = re.compile(r"(?:\\\r?\n|[^\r\n])*")
 _TIMED = re.compile(r"(\w[\w, ]*=[ ]*)?%time ")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 
-# Cell magics whose body is Python that runs in the user's namespace.
+# The body of these cell magics is Python that runs in the user's namespace.
 _PYTHON_BODIES = frozenset({"time", "timeit", "capture", "prun", "debug", "cntk_expect"})
 
 
 def masked(source: str) -> str:
-    """The source with each magic or shell line replaced by a harmless statement of the same length."""
+    """Return the source with each magic or shell line replaced by a harmless statement of the same length."""
     cell_magic = _CELL_MAGIC.match(source)
     if cell_magic and cell_magic.group(1) not in _PYTHON_BODIES:
         return _blank(source)
@@ -45,8 +45,9 @@ def masked(source: str) -> str:
 
 
 def _stand_in(source: str, start: int) -> str:
+    """Return the Python that takes the place of the magic which begins at `start`."""
     timed = _TIMED.match(source, start)
-    if timed:  # what follows `%time` is Python, and can be edited
+    if timed:  # What follows `%time` is Python, and can be edited.
         return timed.group(1) + " " * len("%time ") if timed.group(1) else "pass; "
     line = _REST_OF_LINE.match(source, start)
     return "_" + _blank(line.group() if line else "")[1:]

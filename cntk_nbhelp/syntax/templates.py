@@ -1,4 +1,4 @@
-"""Templates: Python in which `{name}` stands for any expression, and `{cntk.relu}` for a library's name.
+"""A template is Python in which `{name}` stands for any expression, and `{cntk.relu}` for a library's name.
 
 To the parser both are sets of one item, so a template has an ordinary tree, and braces within a string stay text.
 """

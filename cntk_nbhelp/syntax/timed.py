@@ -47,10 +47,11 @@ def _narrow_to_running_part(tree: ast.Module, bytecode: CodeType, offset: int) -
     for statements in (whole[:-1], whole[-1:], whole):
         tree.body = statements
         part = compile(tree, bytecode.co_filename, "exec", dont_inherit=True)
-        if _start(part, offset) == _start(bytecode, offset):
+        if _signature_up_to(part, offset) == _signature_up_to(bytecode, offset):
             return part
     return bytecode
 
 
-def _start(bytecode: CodeType, offset: int) -> object:
+def _signature_up_to(bytecode: CodeType, offset: int) -> object:
+    """Return a value that is equal for two code objects that are the same up to this instruction."""
     return bytecode.co_firstlineno, bytecode.co_names, bytecode.co_code[: offset + 2]

@@ -40,7 +40,7 @@ from .magics import masked
 
 MAX_KEPT_TREES = 100
 MAX_KEPT_CHARACTERS = 300_000
-MAX_PARSED_CHARACTERS = 250_000  # the time budget cannot interrupt a parse, and this much takes about all of it
+MAX_PARSED_CHARACTERS = 250_000  # The time budget cannot interrupt a parse, and this much takes about all of it.
 
 _UNPARSED = "unparsed"
 _BINARY = {"arith_expr", "term", "shift_expr", "and_expr", "xor_expr", "expr", "comparison", "and_test", "or_test"}
@@ -55,17 +55,16 @@ class SyntaxNode:
     def __init__(self, kind: str, start: int, end: int, children: List["SyntaxNode"], value: str = "") -> None:
         self.kind, self.start, self.end, self.children, self.value = kind, start, end, children, value
         self.path = ""
-        self.annotation: Optional[SyntaxNode] = (
-            None  # A parameter's annotation is no child: it is not in the function's scope.
-        )
+        # A parameter's annotation is no child, as it is not in the function's scope.
+        self.annotation: Optional[SyntaxNode] = None
         self.parent: Optional[SyntaxNode] = None
-        self.bindings: Optional[Dict[str, List[Any]]] = None  # filled in by tracing
+        self.bindings: Optional[Dict[str, List[Any]]] = None  # `semantic/scopes.py` fills this in.
         self._kinds: Optional[Dict[str, List[SyntaxNode]]] = None
         for child in children:
             child.parent = self
 
     def of_kind(self, kind: str) -> List["SyntaxNode"]:
-        """The nodes of a kind, in the order of `walk`."""
+        """Return the nodes of a kind, in the order of `walk`."""
         if self._kinds is None:
             kinds: Dict[str, List[SyntaxNode]] = {}
             for node in self.walk():
@@ -74,7 +73,7 @@ class SyntaxNode:
         return self._kinds.get(kind, [])
 
     def walk(self) -> Iterator["SyntaxNode"]:
-        """This node and all below it, each before its children."""
+        """Yield this node and all below it, each before its children."""
         pending = [self]
         while pending:
             node = pending.pop()
@@ -92,7 +91,10 @@ _recent: "OrderedDict[str, SyntaxNode]" = OrderedDict()
 
 
 def parse(source: str) -> SyntaxNode:
-    """Never fails: what does not parse becomes an `error_node`, as does each line unless `is_within_limits`."""
+    """Return the tree of a cell. This never fails.
+
+    What does not parse becomes an `error_node`, as does each line unless `is_within_limits`.
+    """
     if source not in _recent:
         while len(_recent) >= MAX_KEPT_TREES or sum(map(len, _recent)) > MAX_KEPT_CHARACTERS:
             _recent.popitem(last=False)
@@ -102,15 +104,16 @@ def parse(source: str) -> SyntaxNode:
 
 
 def is_within_limits(source: str) -> bool:
-    """Whether the source is neither too long nor nested too deeply to have a tree."""
+    """Return whether the source is neither too long nor nested too deeply to have a tree."""
     return parse(source).value != _UNPARSED
 
 
 def _tree(source: str) -> Optional[SyntaxNode]:
+    """Return the tree, or None if the source is too long or nested too deeply."""
     if len(source) > MAX_PARSED_CHARACTERS:
         return None
     python, was_collecting = masked(source), gc.isenabled()
-    gc.disable()  # so many new objects set off full collections, a third of the time for a long cell
+    gc.disable()  # So many new objects set off full collections, which take a third of the time for a long cell.
     try:
         return _Recaster(python).recast(parso.parse(python))
     except RecursionError:
@@ -121,6 +124,7 @@ def _tree(source: str) -> Optional[SyntaxNode]:
 
 
 def _bare_lines(source: str) -> SyntaxNode:
+    """Return a tree in which each line is an `error_node`."""
     lines = [SyntaxNode("error_node", line.start(), line.end(), []) for line in re.finditer(r"\S[^\r\n]*", source)]
     return SyntaxNode("file_input", 0, len(source), lines, _UNPARSED)
 
@@ -139,9 +143,11 @@ def _is_punctuation(old: Any) -> bool:
 
 
 class _Recaster:
+    """Turns parso's nodes into SyntaxNodes. A method `_recast_<type>` handles parso's nodes of that type."""
+
     def __init__(self, source: str) -> None:
         self._line_starts = [0, *accumulate(map(len, split_lines(source, keepends=True)))]
-        if source.startswith("\ufeff"):  # parso counts columns from after a byte order mark
+        if source.startswith("\ufeff"):  # parso counts columns from after a byte order mark.
             self._line_starts[0] = 1
 
     def recast(self, old: Any) -> SyntaxNode:
@@ -180,7 +186,7 @@ class _Recaster:
         return self._node("name", old, [], old.value)
 
     def _recast_dotted_name(self, old: Any) -> SyntaxNode:
-        """Before Python 3.9, the `C.Function` of a decorator has a grammar rule of its own."""
+        """Return the attributes of a decorator's `C.Function`, which has its own grammar rule before Python 3.9."""
         node = self.recast(old.children[0])
         for name in old.children[2::2]:
             node = SyntaxNode("attribute", node.start, self._offset(name.end_pos), [node], name.value)
