@@ -36,17 +36,19 @@ def lines_now(run: Cell, first: int, last: int, notebook: Notebook) -> Optional[
     # A merge or a split moves lines to a cell that is newer than the run.
     block = lines[first : last + 1]
     newer = (cell for cell in notebook.texts.values() if cell.order > run.order and block[0] in cell.source)
-    places = [(cell, line) for cell in newer if not _had(cell, block, run, notebook) for line in _places(block, cell)]
+    candidates = (cell for cell in newer if not _had_own_copy(cell, block, run, notebook))
+    places = [(cell, line) for cell in candidates for line in _places(block, cell)]
     return places[0] if len(places) == 1 and any(map(str.strip, block)) else None
 
 
-def _had(cell: Cell, block: List[str], run: Cell, notebook: Notebook) -> bool:
+def _had_own_copy(cell: Cell, block: List[str], run: Cell, notebook: Notebook) -> bool:
     """Return whether the cell had lines of its own like these while the run's cell still had them."""
     own = notebook.last_runs.get(cell.key)
     return own is not None and own.key != run.key and run.key in notebook.texts and bool(_places(block, own))
 
 
 def _places(block: List[str], cell: Cell) -> List[int]:
+    """Return each line of the cell at which this block of lines starts."""
     lines = cell.source.split("\n")
     return [at for at, line in enumerate(lines) if line == block[0] and lines[at : at + len(block)] == block]
 

@@ -1,4 +1,4 @@
-"""The click that a fix stands for, where the kernel plans on the notebook that it knows."""
+"""Make the click that a fix stands for, so that the kernel can plan it on the notebook that it knows."""
 
 from typing import Any, List, Mapping, Optional
 
@@ -11,6 +11,7 @@ from .steps import in_working_order
 
 
 def cells_to_plan_on(notebook: Notebook) -> List[CodeCell]:
+    """Return the cells in the order that the front end gave, or else in an order in which they could run."""
     return notebook.cells if notebook.is_told else in_working_order(notebook.cells)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Mapping, NamedTuple, Optional, Sequence
 
-# Why the user is asked before a cell runs.
+# These are the reasons why the user is asked before a cell runs.
 DISCARDS_WEIGHTS = "discards-weights"
 WRITES_FILE = "writes-file"
 REPEATS_STEP = "repeats-step"

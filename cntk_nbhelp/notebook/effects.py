@@ -1,4 +1,4 @@
-"""What each statement of a cell uses, sets and changes, from its own text.
+"""Find what each statement of a cell uses, sets and changes, from its own text.
 
 A plan reads every cell of the notebook and needs no positions, so this uses Python's own parser, which is the fastest.
 """
@@ -15,8 +15,9 @@ from . import traits
 MAX_KEPT_CELLS = 10_000
 
 _VIEWS = ("T", "flat", "ravel", "reshape", "squeeze", "swapaxes", "transpose", "view")
-_PLAIN = tuple({type(ast.parse(text, mode="eval").body) for text in ("0", "''", "b''", "None")})  # One class from 3.8.
-_ARITHMETIC = (*_PLAIN, ast.Name, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.expr_context)
+# From Python 3.8 on, these are all one class.
+_LITERALS = tuple({type(ast.parse(text, mode="eval").body) for text in ("0", "''", "b''", "None")})
+_ARITHMETIC = (*_LITERALS, ast.Name, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.expr_context)
 _FILE_NAME = re.compile(r"\S{0,200}[./]\w\S{0,200}")
 _MAGIC = re.compile(r"\s*(?:([\w, ]+)=\s*)?(!|%{1,2}\w+)(.*)")
 
@@ -62,7 +63,7 @@ def statements_of(source: str) -> Sequence[Statement]:
     """Return a cell's statements. A cell that does not parse has none, as it can do nothing."""
     tree = python_tree(source)
     if tree and not tree.body and source.lstrip().startswith("%%"):
-        reader = _Reader(source.lstrip().split("\n"))
+        reader = _EffectsVisitor(source.lstrip().split("\n"))
         reader.read_magic(1)
         return [Statement(hash(source), 1, reader.effects)]
     lines = source.split("\n")
@@ -70,7 +71,7 @@ def statements_of(source: str) -> Sequence[Statement]:
 
 
 def _statement(node: Any, lines: Sequence[str]) -> Statement:
-    reader = _Reader(lines)
+    reader = _EffectsVisitor(lines)
     try:
         reader.visit(node)
         text = ast.dump(node)
@@ -91,8 +92,8 @@ def _is_arithmetic(node: ast.AST) -> bool:
     )
 
 
-class _Reader(ast.NodeVisitor):
-    """Visits code in the order in which it runs, so that a name which it has already set is no use."""
+class _EffectsVisitor(ast.NodeVisitor):
+    """Collects Effects. It visits code in the order in which it runs, so a name that is already set is not a use."""
 
     def __init__(self, lines: Sequence[str]) -> None:
         self.effects = Effects()
@@ -100,7 +101,7 @@ class _Reader(ast.NodeVisitor):
         self._lines = lines
         self._globals: Set[str] = set()
 
-    def _all(self, nodes: Iterable[Optional[ast.AST]]) -> None:
+    def _visit_all(self, nodes: Iterable[Optional[ast.AST]]) -> None:
         for node in filter(None, nodes):
             self.visit(node)
 
@@ -138,7 +139,7 @@ class _Reader(ast.NodeVisitor):
             self._change(node, accumulates=isinstance(node.ctx, ast.Del))
 
     def generic_visit(self, node: ast.AST) -> None:
-        if not isinstance(node, _PLAIN):
+        if not isinstance(node, _LITERALS):
             super().generic_visit(node)
         elif _FILE_NAME.fullmatch(_text_of(node)):
             self.effects.files.add(_text_of(node))
@@ -165,7 +166,9 @@ class _Reader(ast.NodeVisitor):
             targets, name, rest = magic.groups("")
             self.magics.append(magic.group())
             self.effects.uses.update(re.findall(r"[${](\w+)", rest))
-            self.effects.sets.update(re.findall(r"\w+", targets), [f"*{rest}"] if name == "%run" else [])
+            self.effects.sets.update(re.findall(r"\w+", targets))
+            if name == "%run":
+                self.effects.sets.add(f"*{rest}")
             self.effects.files.update(filter(_FILE_NAME.fullmatch, rest.split()))
             self.effects.traits.update(traits.of_magic(name))
 
@@ -177,7 +180,7 @@ class _Reader(ast.NodeVisitor):
             self.effects.bodies.append((first.id, self._body(node.value)))
         else:
             self.visit(node.value)
-        self._all(node.targets)
+        self._visit_all(node.targets)
         for target, value in (pair for each in node.targets for pair in _pairs(each, node.value)):
             viewed = _viewed(value)
             if isinstance(target, ast.Name) and viewed:
@@ -186,12 +189,12 @@ class _Reader(ast.NodeVisitor):
                 self._change(target)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
-        self._all([node.value, node.target] if node.value else [])
+        self._visit_all([node.value, node.target] if node.value else [])
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         if isinstance(node.target, ast.Name):
             self._use(node.target.id)
-        self._all([node.value, node.target])
+        self._visit_all([node.value, node.target])
         self._change(node.target)
 
     def visit_If(self, node: ast.If) -> None:
@@ -199,15 +202,15 @@ class _Reader(ast.NodeVisitor):
         before, after = self.effects.sets, []
         for branch in (node.body, node.orelse):
             self.effects.sets = set(before)
-            self._all(branch)
+            self._visit_all(branch)
             after.append(self.effects.sets)
         self.effects.sets = after[0] | after[1]
         self.effects.may_set |= after[0] ^ after[1]
 
     def visit_For(self, node: Any) -> None:
         before = set(self.effects.sets)
-        self._all([node.iter, node.target] if isinstance(node, ast.For) else [node.test])
-        self._all([*node.body, *node.orelse])
+        self._visit_all([node.iter, node.target] if isinstance(node, ast.For) else [node.test])
+        self._visit_all([*node.body, *node.orelse])
         self.effects.counters |= self.effects.sets - before - self.effects.uses
         looped = _root(node.iter) if isinstance(node, ast.For) else ""
         if looped and isinstance(node.target, ast.Name) and node.target.id in self.effects.changes:
@@ -218,8 +221,8 @@ class _Reader(ast.NodeVisitor):
     def visit_ListComp(self, node: Any) -> None:
         before = set(self.effects.sets)
         for loop in node.generators:
-            self._all([loop.iter, loop.target, *loop.ifs])
-        self._all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
+            self._visit_all([loop.iter, loop.target, *loop.ifs])
+        self._visit_all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
         self.effects.sets = before
 
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
@@ -246,7 +249,7 @@ class _Reader(ast.NodeVisitor):
         self._absorb(self._body(node))
 
     def visit_FunctionDef(self, node: Any) -> None:
-        self._all([*node.decorator_list, *node.args.defaults, *node.args.kw_defaults])
+        self._visit_all([*node.decorator_list, *node.args.defaults, *node.args.kw_defaults])
         body = self._body(node)
         if node.decorator_list:  # `@Function` runs the body at once.
             self._absorb(body)
@@ -257,7 +260,7 @@ class _Reader(ast.NodeVisitor):
     visit_AsyncFunctionDef = visit_FunctionDef
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
-        self._all([*node.decorator_list, *node.bases])
+        self._visit_all([*node.decorator_list, *node.bases])
         own = self._define(node.name)
         own.uses.update(filter(None, map(_root, node.bases)))
         for member in node.body:
@@ -273,15 +276,16 @@ class _Reader(ast.NodeVisitor):
         self.effects.sets.add(node.name)
 
     def _define(self, name: str) -> Effects:
+        """Return new, empty Effects for the body that this name stands for."""
         body = Effects()
         self.effects.bodies.append((name, body))
         return body
 
     def _body(self, function: Any) -> Effects:
         """Return what a call does to globals and to its arguments."""
-        reader, given = _Reader(self._lines), function.args
+        reader, given = _EffectsVisitor(self._lines), function.args
         parameters = [each.arg for each in (*given.args, given.vararg, *given.kwonlyargs, given.kwarg) if each]
-        reader._all(function.body if isinstance(function.body, list) else [function.body])
+        reader._visit_all(function.body if isinstance(function.body, list) else [function.body])
         body = reader.effects
         for _, inner in body.bodies:
             _merge(body, inner)
@@ -294,6 +298,7 @@ class _Reader(ast.NodeVisitor):
         return body
 
     def _absorb(self, body: Effects) -> None:
+        """Add the effects of a body that may run right here."""
         body.uses -= self.effects.sets
         _merge(self.effects, body)
 
@@ -320,11 +325,12 @@ def _root(node: Optional[ast.AST]) -> str:
 
 
 def _path(node: ast.AST) -> Tuple[str, ...]:
+    """Return what is called, in the form of `Call.path`."""
     if isinstance(node, ast.Attribute):
         return (*_path(node.value), "." + node.attr)
     if isinstance(node, ast.Subscript):
         index = node.slice.value if type(node.slice).__name__ == "Index" else node.slice  # type: ignore[attr-defined]
-        return (*_path(node.value), f"[{ast.literal_eval(index)!r}]" if isinstance(index, _PLAIN) else "[]")
+        return (*_path(node.value), f"[{ast.literal_eval(index)!r}]" if isinstance(index, _LITERALS) else "[]")
     return (_root(node),)
 
 
@@ -341,6 +347,7 @@ def _viewed(node: ast.AST) -> str:
 
 
 def _pairs(target: ast.AST, value: ast.AST) -> Iterator[Tuple[ast.AST, ast.AST]]:
+    """Yield each target of an assignment with its own value, so `a, b = 1, 2` gives two pairs."""
     if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
         yield from zip(target.elts, value.elts)
     else:
@@ -348,5 +355,6 @@ def _pairs(target: ast.AST, value: ast.AST) -> Iterator[Tuple[ast.AST, ast.AST]]
 
 
 def _text_of(node: ast.AST) -> str:
-    value = ast.literal_eval(node) if isinstance(node, _PLAIN) else None
+    """Return the value of a string literal, or "" for any other node."""
+    value = ast.literal_eval(node) if isinstance(node, _LITERALS) else None
     return value if isinstance(value, str) else ""

@@ -8,7 +8,10 @@ from .effects import Call, Effects, statements_of
 
 
 class HelperFunctions:
-    """Functions go by their last name, as library calls do, so one that two modules define stands for both."""
+    """The functions of the user's modules.
+
+    They go by their last name, as library calls do, so one that two modules define stands for both.
+    """
 
     def __init__(self, modules: Mapping[str, Module]) -> None:
         self.renamed: Dict[str, str] = {}  # This holds the `b` of each `import a.b as c`, under `c`.

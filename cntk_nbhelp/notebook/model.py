@@ -1,4 +1,4 @@
-"""The Notebook: its cells in order, run or not, and which run belongs to which."""
+"""The Notebook holds the cells in order, run or not, and knows which run belongs to which."""
 
 from typing import Dict, Iterable, List, Optional, Sequence, Set
 
@@ -12,14 +12,15 @@ _LEAST_LIKENESS = 0.6
 
 
 class Notebook(History):
-    """A front end of ours tells it the cells. Until then it goes by their ids, in the order in which they first ran.
+    """The history of runs, together with the cells as they now stand.
 
-    Where no id is sent, a cell's text stands for its id.
+    A front end of ours tells it the cells. Until then it goes by their ids, in the order in which they first ran. Where
+    no id is sent, a cell's text stands for its id.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.is_told = False
+        self.is_told = False  # This is set once a front end has sent the cells and their order.
         self._shown: Dict[str, CodeCell] = {}
         self._texts: Optional[Dict[str, Cell]] = None
 
@@ -34,7 +35,9 @@ class Notebook(History):
 
     def delete(self, ids: Iterable[str]) -> None:
         """Take out the cells that a request names as deleted. A front end of ours has already said so, and better."""
-        for id in () if self.is_told else ids:
+        if self.is_told:
+            return
+        for id in ids:
             if self._shown.pop(id, None):
                 self.deleted.add(id)
                 self._texts = None
@@ -53,7 +56,7 @@ class Notebook(History):
             self._shown = {id: known[id] for id in order}
             self.is_told = True
             self.rename({run.key: id for id, run in self.runs_of(self.cells).items() if run.key != id})
-            self.deleted = self._gone()
+            self.deleted = self._deleted_keys()
         self._texts = None
         return True
 
@@ -137,7 +140,7 @@ class Notebook(History):
     def _last_order(self, id: str) -> int:
         return self.last_runs[id].order if id in self.last_runs else -1
 
-    def _gone(self) -> Set[str]:
+    def _deleted_keys(self) -> Set[str]:
         """Return the keys of the deleted cells. One that was merged or split lives on in the text of others."""
         missing = [run for key, run in self.last_runs.items() if key not in self._shown]
         new = (cell for cell in self._shown.values() if missing and not self._text_of(cell, 0).has_run)

@@ -52,10 +52,11 @@ def edit_modules(
                 raise Refused("the fix edits it twice")
             changes[path] = _checked(edit, [*history.modules.values(), *others])
         with contextlib.ExitStack() as rollback:
-            for path in () if is_trial else changes:
-                module, old, new, _ = changes[path]
-                rewrite(module.path, old, new)
-                rollback.callback(rewrite, module.path, new, old)
+            if not is_trial:
+                for path in changes:
+                    module, old, new, _ = changes[path]
+                    rewrite(module.path, old, new)
+                    rollback.callback(rewrite, module.path, new, old)
             rollback.pop_all()
     except (Refused, OSError) as error:
         reason = error.strerror if isinstance(error, OSError) else error
@@ -65,7 +66,7 @@ def edit_modules(
 
 
 def reload_written_by(cell: Cell, history: History) -> str:
-    """Reload the module that a `%%writefile` cell has just changed, if there is one."""
+    """Reload the module that a `%%writefile` cell has just changed, and return a sentence on how it went, or ""."""
     written = (module for module in history.modules.values() if any(writers_of(module, [cell])))
     changed = [module for module in written if source_of(module.path) != module.source]
     return reload(changed, history)
@@ -87,13 +88,17 @@ def reload(modules: Sequence[Module], history: History) -> str:
 
 
 def _unload(modules: Sequence[Module]) -> str:
-    """Forget modules that are half reloaded. The next import then runs them anew, and its error gets a card."""
+    """Forget modules that are half reloaded, and return the advice to give.
+
+    The next import then runs them anew, and its error gets a card.
+    """
     for module in modules:
         sys.modules.pop(module.name, None)
     return "run the cell that imports it again."
 
 
 def _checked(edit: Json, modules: Sequence[Module]) -> _Change:
+    """Return the change that an edit makes to a module's file, or raise Refused."""
     # A card may be a stranger's, so its path is only compared with those of the modules, and never opened.
     module = next((each for each in modules if each.file == edit.get("path")), None)
     if module is None:
@@ -116,7 +121,7 @@ def _checked(edit: Json, modules: Sequence[Module]) -> _Change:
 
 
 def patched_file(text: str, edit: Json) -> str:
-    """Return the text after an edit. Raises Refused.
+    """Return the text after an edit, or raise Refused.
 
     Other lines keep their ends, and new lines end as the one in their place did.
     """

@@ -1,4 +1,4 @@
-"""What depends on one of the user's own modules: other modules, cells that use it, and the cell that writes it."""
+"""Find what depends on a module of the user's: other modules, cells that use it, and the cell that writes it."""
 
 import os
 import re
@@ -72,7 +72,8 @@ def cells_affected(new_sources: Mapping[Module, str], cells: Sequence[Cell], his
     taken = [alias for alias in aliases if alias.spelling == "*" or not _is_module(alias, modules)]
     holders = {alias.spelling for alias in aliases if alias not in taken}
     direct = {alias.spelling for alias in taken if alias.node.path.rpartition(".")[2] in names}
-    direct.update(names if any(alias.spelling == "*" for alias in taken) else ())
+    if any(alias.spelling == "*" for alias in taken):
+        direct.update(names)
     importing = {alias.cell for alias in taken}
     return [
         cell

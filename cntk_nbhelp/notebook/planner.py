@@ -1,4 +1,4 @@
-"""The planner: which cells a click must run, what to ask first, and what is left out of date."""
+"""The planner decides which cells a click must run, what to ask first, and what is left out of date."""
 
 import re
 from typing import Any, Dict, Hashable, Iterator, List, Mapping, Optional, Sequence, Set
@@ -61,11 +61,16 @@ class _Planner:
         asked, skipped, card = self._asked(), {*self._click.skipped, *self._held_back}, self._click.card
         chosen = thorough = Selection(self._state, asked, skipped, is_thorough=True)
         # Putting every name right is not worth a training that the click itself would not cost.
-        if self._cost(thorough) and (card not in self._cells or self._state.has_run(card or "")):
+        if self._costly_cells(thorough) and (card not in self._cells or self._state.has_run(card or "")):
             sparing = Selection(self._state, asked, skipped, is_thorough=False)
-            chosen = thorough if self._cost(thorough) <= self._cost(sparing) else sparing
-        questions = [*self._not_run(chosen), *self._discards(chosen), *self._repeats(chosen), *self._writes(chosen)]
-        questions += self._raw_scores(chosen)
+            chosen = thorough if self._costly_cells(thorough) <= self._costly_cells(sparing) else sparing
+        questions = [
+            *self._unrun_questions(chosen),
+            *self._discard_questions(chosen),
+            *self._repeat_questions(chosen),
+            *self._file_questions(chosen),
+            *self._raw_score_questions(chosen),
+        ]
         first_of_kind = {(each.cell, each.kind): each for each in reversed(questions)}
         return Plan(
             [id for id in self._cells if id in chosen.cells],
@@ -110,46 +115,46 @@ class _Planner:
                 reached += readers
         return cut_off
 
-    def _cost(self, selection: Selection) -> Set[str]:
+    def _costly_cells(self, selection: Selection) -> Set[str]:
         """Return the cells that would train, or discard trained weights."""
         training = {step.cell for step in selection.steps if traits.TRAINS in step.traits}
-        return training.union(question.cell for question in self._discards(selection))
+        return training.union(question.cell for question in self._discard_questions(selection))
 
-    def _name(self, id: str) -> str:
+    def _cell_name(self, id: str) -> str:
         run = self._state.runs.get(id)
         return run.where if run and run.number else unrun_cell_name(self._places[id])
 
     def _sentence(self, id: str, rest: str) -> str:
-        name = self._name(id)
+        name = self._cell_name(id)
         return f"{name[0].upper()}{name[1:]} {rest}"
 
     # The questions
 
-    def _not_run(self, chosen: Selection) -> Iterator[Question]:
+    def _unrun_questions(self, chosen: Selection) -> Iterator[Question]:
         for id in chosen.cells - self._inserted - set(self._click.wanted):
             if not self._state.has_run(id):
                 yield Question(id, HAS_NOT_RUN, self._sentence(id, "has not run in this kernel."))
 
-    def _writes(self, chosen: Selection) -> Iterator[Question]:
+    def _file_questions(self, chosen: Selection) -> Iterator[Question]:
         wanted = set(self._click.wanted)
         for step in (step for step in chosen.steps if step.cell not in wanted):
             if traits.WRITES_FILE in step.traits:
                 files = sorted(filter(_PLAIN_FILE_NAME.fullmatch, step.files))
-                deed = f"may overwrite or remove {listed(map(code, files))}" if files else "writes or removes a file"
-                yield Question(step.cell, WRITES_FILE, self._sentence(step.cell, f"{deed}."))
+                action = f"may overwrite or remove {listed(map(code, files))}" if files else "writes or removes a file"
+                yield Question(step.cell, WRITES_FILE, self._sentence(step.cell, f"{action}."))
             elif traits.RUNS_COMMAND in step.traits:
                 text = self._sentence(step.cell, "runs a shell command, which may write files.")
                 yield Question(step.cell, WRITES_FILE, text)
 
-    def _raw_scores(self, chosen: Selection) -> Iterator[Question]:
+    def _raw_score_questions(self, chosen: Selection) -> Iterator[Question]:
         for step, name, is_saved in raw_score_readers(self._state, chosen, self._click, self._namespace):
-            deed = f"save {code(name)} as a model of raw scores" if is_saved else f"get raw scores from {code(name)}"
-            rest = f"would {deed}, because the fix takes its softmax away."
+            action = f"save {code(name)} as a model of raw scores" if is_saved else f"get raw scores from {code(name)}"
+            rest = f"would {action}, because the fix takes its softmax away."
             advice = f"For probabilities, {'save' if is_saved else 'evaluate'} {code(f'softmax({name})')} there."
             yield Question(step.cell, CHANGES_RESULT, self._sentence(step.cell, f"{rest} {advice}"))
 
-    def _discards(self, chosen: Selection) -> Iterator[Question]:
-        """Yield one for each variable that is made anew and holds trained weights, unless those are handed to it."""
+    def _discard_questions(self, chosen: Selection) -> Iterator[Question]:
+        """Yield a question for each variable that is made anew and holds trained weights that are not handed to it."""
         remade: Dict[str, Step] = {}
         for step in chosen.steps:
             for name in sorted(self._remade_by(step)):
@@ -163,22 +168,24 @@ class _Planner:
             lost = self._trained(name) - accounted
             if lost:
                 accounted |= lost
-                text = f"Running {self._name(step.cell)} makes {code(name)} anew, which discards its trained weights."
+                where = self._cell_name(step.cell)
+                text = f"Running {where} makes {code(name)} anew, which discards its trained weights."
                 yield Question(step.cell, DISCARDS_WEIGHTS, text)
 
     def _remade_by(self, step: Step) -> Set[str]:
-        """Return the names that it sets, and the objects and containers into which it has put a model before."""
+        """Return the names that a step sets, and the objects and containers into which it has put a model before."""
         refills = traits.MAKES_WEIGHTS in step.traits and self._state.has_run(step.cell)
         return step.sets | (step.changes - step.accumulates) if refills else step.sets
 
     def _trained(self, name: str) -> Set[Hashable]:
+        """Return a key for each set of trained weights that a name holds."""
         if self._weights:
             return set(self._weights.held_by(name))
         held = self._state.held.get(name)
         makers = held.makers if held else ()
         return {maker for maker in makers if any(maker in self._state.last[each].makers for each in self._trainings)}
 
-    def _repeats(self, chosen: Selection) -> Iterator[Question]:
+    def _repeat_questions(self, chosen: Selection) -> Iterator[Question]:
         state = self._state
         for step in chosen.steps:
             for name, source in sorted(step.reads.items()):
@@ -187,10 +194,10 @@ class _Planner:
                 if step.builds_on(name) and is_own and source.cell not in chosen.cells:
                     text = self._sentence(step.cell, f"has already changed {code(name)}, and would do so again.")
                     yield Question(step.cell, REPEATS_STEP, text)
-            yield from self._on_trained_weights(step, chosen)
+            yield from self._trained_weight_questions(step, chosen)
 
-    def _on_trained_weights(self, step: Step, chosen: Selection) -> Iterator[Question]:
-        """Yield one if the step would find weights that it, or a step below it, has already trained."""
+    def _trained_weight_questions(self, step: Step, chosen: Selection) -> Iterator[Question]:
+        """Yield a question if the step would find weights that it, or a step below it, has already trained."""
         if step.traits.isdisjoint((traits.TRAINS, traits.EVALUATES)):
             return
         kept = {maker for maker in step.weights if maker.cell not in chosen.cells}
@@ -220,7 +227,7 @@ class _Planner:
             if id in self._click.skipped:
                 yield StaleCell(id, self._sentence(id, "is left out, so its results are out of date."))
             elif id in self._held_back:
-                needed = self._name(self._held_back[id])
+                needed = self._cell_name(self._held_back[id])
                 why = f"the fix reaches it only through {needed}, which is left out. Run that one first."
                 yield StaleCell(id, self._sentence(id, f"is not run, because {why}"))
             elif id in thorough.cells:
@@ -249,8 +256,9 @@ class _Planner:
     def _why_outdated(self, id: str) -> str:
         steps = self._state.steps.by_cell[id] if self._click.skipped else ()
         sources = {each.cell for step in steps for each in upstream_of(step)}
-        for skipped in filter(sources.__contains__, self._click.skipped):
-            return f"is not run, because it depends on {self._name(skipped)}, which is left out."
+        skipped = next((cell for cell in self._click.skipped if cell in sources), None)
+        if skipped is not None:
+            return f"is not run, because it depends on {self._cell_name(skipped)}, which is left out."
         return "was already out of date, and this run does not need it."
 
     def _is_outdated(self, id: str) -> bool:

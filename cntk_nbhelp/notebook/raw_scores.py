@@ -25,14 +25,16 @@ _SOFTMAX = re.compile(r"\bsoftmax\b")
 def raw_score_readers(
     state: KernelState, chosen: Selection, click: Click, namespace: Mapping[str, Any]
 ) -> Iterator[Tuple[Step, str, bool]]:
-    """Yield each such step, the model's name, and whether it saves the model rather than evaluates it.
+    """Yield each step that would get raw scores, the model's name, and whether it saves rather than evaluates it.
 
     A fix mends the evaluations that it saw, but not one written after its card, or one of a model loaded from a file.
     """
     edited = chosen.cells.intersection(click.edited)
     # The cells that use an edited module count as edited.
     losing = edited if _module_loses_softmax(click) else {id for id in edited if _loses_softmax(id, state)}
-    for step in chosen.steps if losing else ():
+    if not losing:
+        return
+    for step in chosen.steps:
         for is_saved, models in ((False, _evaluated_by(step, namespace)), (True, _saved_by(step, namespace))):
             for path, model in models:
                 if len(model.outputs) == 1 and ending_of(model) == SOFTMAX:
@@ -49,7 +51,7 @@ def _through_files(makers: Set[Step], chosen: Selection) -> Set[Step]:
 
 
 def _module_loses_softmax(click: Click) -> bool:
-    """Return whether the fix takes one out of a helper module's file, or out of the `%%writefile` cell for it."""
+    """Return whether the fix takes a softmax out of a helper module's file, or out of its `%%writefile` cell."""
     hunks = [hunk for edit in click.files for hunk in edit.get("hunks", ())]
     texts = [("\n".join(hunk.get("old", ())), "\n".join(hunk.get("new", ()))) for hunk in hunks]
     texts += [(cell.before, cell.source) for cell in click.cells if WRITEFILE.match(cell.before)]
@@ -57,6 +59,7 @@ def _module_loses_softmax(click: Click) -> bool:
 
 
 def _saved_by(step: Step, namespace: Mapping[str, Any]) -> Iterator[Tuple[Path, Any]]:
+    """Yield the models that the step saves, each with its path."""
     for call in step.statement.effects.calls:
         if call.name == ".save" and call.path[0] in step.reads:
             saved = _models(call.path[0], namespace, partial(_is_start_of, call.path[:-1]))
@@ -75,9 +78,10 @@ def _evaluated_by(step: Step, namespace: Mapping[str, Any]) -> Iterator[Tuple[Pa
         return
     paths = []
     for call in step.statement.effects.calls:
+        first_argument = call.passed.get(1 if call.name.startswith(".") else 0, "")  # A method has its receiver at 0.
         if call.name == ".eval":
             paths.append(call.path[:-1])
-        elif is_array(namespace.get(call.passed.get(int(call.name.startswith(".")), ""))):
+        elif is_array(namespace.get(first_argument)):
             paths.append(call.path)
     for path in (path for path in paths if path[0] in step.reads):
         yield from _models(path[0], namespace, partial(_is_start_of, path))
@@ -90,6 +94,7 @@ def _evaluated_by(step: Step, namespace: Mapping[str, Any]) -> Iterator[Tuple[Pa
 
 
 def _is_start_of(written: Path, path: Path) -> bool:
+    """Return whether the last part of `path` fits that part of the written path, in which `[]` fits any index."""
     return len(path) <= len(written) and written[len(path) - 1] in (path[-1], path[-1][0] + "]")
 
 

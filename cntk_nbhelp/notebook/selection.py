@@ -8,9 +8,10 @@ from .steps import Step
 
 
 class Selection:
-    """A thorough one brings each name that it touches to what a run from the top gives.
+    """The cells that a click runs.
 
-    Any other goes back only for a name that is missing, and leaves the rest as the kernel has it.
+    A thorough selection brings each name that it touches to what a run from the top gives. Any other goes back only for
+    a name that is missing, and leaves the rest as the kernel has it.
     """
 
     def __init__(self, state: KernelState, asked: Iterable[str], skipped: AbstractSet[str], is_thorough: bool) -> None:
@@ -35,6 +36,7 @@ class Selection:
         return [step for step in self._steps.all if step.cell in self.cells]
 
     def _drawn_in(self, cell: str) -> Iterator[str]:
+        """Yield the cells that must run along with this one: those that it needs, and those that it affects."""
         for step in self._steps.by_cell[cell]:
             yield from (needed.cell for needed in self._needed_by(step))
             for affected in self._affected_by(step):
@@ -48,9 +50,13 @@ class Selection:
         for name, source in step.reads.items():
             if name not in state.held or (self._is_thorough and not state.holds(name, source)):
                 yield source
+        if not self._is_thorough:
+            return
         # A layer keeps the size of the first input that it met, so the next input needs a new one.
-        yield from (maker for maker in step.shapes if self._is_thorough and state.last.get(maker) in state.applied)
-        for training in self._trainings if self._is_thorough and step.weights else ():
+        yield from (maker for maker in step.shapes if state.last.get(maker) in state.applied)
+        if not step.weights:
+            return
+        for training in self._trainings:
             is_above = training.position < step.position
             if is_above and not training.weights.isdisjoint(step.weights) and not state.is_done(training):
                 yield training

@@ -26,22 +26,22 @@ Use = Tuple[Step, Mapping[str, Execution]]  # This is a step, with what made eac
 
 
 def stale_values(uses: Iterable[Use], state: KernelState) -> List[StaleValue]:
-    """Return those that reach these steps, the nearest first."""
+    """Return the stale values that reach these steps, the nearest first."""
     uses = list(uses)
-    reached = list(_behind(uses))
-    found = list(filter(None, (_misread(*each) for each in reached)))
+    reached = list(_reads_behind(uses))
+    found = list(filter(None, (_stale_read(*each) for each in reached)))
     makers = [(name, maker) for _, name, maker in reached if name in maker.step.sets and _makes_nodes(maker.step)]
     newest = {maker.step: maker for _, maker in sorted(makers, key=lambda pair: pair[1].run.order)}
     found += [StaleValue(name, maker, MADE_TWICE) for name, maker in makers if newest[maker.step] is not maker]
     for step, name, maker in reached:
         firsts = (state.applied[each] for each in maker.makers if each.step in step.shapes and each in state.applied)
         for first in firsts:
-            if first.step is not step or any(_misread(*each) for each in _behind([(step, first.given)])):
+            if first.step is not step or any(_stale_read(*each) for each in _reads_behind([(step, first.given)])):
                 found.append(StaleValue(name, first, SHAPED))
     return found
 
 
-def _behind(uses: List[Use]) -> Iterator[Tuple[Step, str, Execution]]:
+def _reads_behind(uses: List[Use]) -> Iterator[Tuple[Step, str, Execution]]:
     """Yield each read that leads to these steps, with the execution that made the value."""
     pending, seen = list(uses), set()
     for step, given in pending:
@@ -53,7 +53,8 @@ def _behind(uses: List[Use]) -> Iterator[Tuple[Step, str, Execution]]:
                 pending.append((maker.step, maker.given))
 
 
-def _misread(step: Step, name: str, maker: Execution) -> Optional[StaleValue]:
+def _stale_read(step: Step, name: str, maker: Execution) -> Optional[StaleValue]:
+    """Return how a step's read of a name is stale, or None if a run from the top would read the same."""
     source = step.reads.get(name)
     while source and _only_moves_on(source, name) and name in source.reads:
         source = source.reads[name]

@@ -1,4 +1,4 @@
-"""How far the kernel's variables are what Restart & Run All would make of the notebook."""
+"""Work out how far the kernel's variables are what Restart & Run All would make of the notebook."""
 
 from typing import Container, Dict, FrozenSet, Iterator, List, Mapping, Optional, Sequence, Tuple
 
@@ -41,12 +41,12 @@ class KernelState:
         names: Optional[Container[str]] = None,
         helpers: Sequence[Module] = (),
     ) -> None:
-        """`names` are those that the kernel has now, if that is known. The cells would import the `helpers`."""
+        """Replay the runs. `names` are those that the kernel has now, if known. The cells would import `helpers`."""
         self.steps = Steps(cells, {**{module.name: module for module in helpers}, **notebook.modules})
         self.runs = notebook.runs_of(cells)
         self.held: Dict[str, Execution] = {}  # This is what last set or changed each name.
         self.last: Dict[Step, Execution] = {}
-        self.applied: Dict[Execution, Execution] = {}  # The layers that each made first met an input in the other.
+        self.applied: Dict[Execution, Execution] = {}  # A key's layers first met an input in its value.
         self._by_key: Dict[int, List[Step]] = {}
         for step in self.steps.all:
             self._by_key.setdefault(step.statement.key, []).append(step)
@@ -86,6 +86,7 @@ class KernelState:
                 yield id
 
     def _stands(self, execution: Execution) -> bool:
+        """Return whether an execution was right, and its step has not made something new since."""
         return execution.is_right and (execution.step.is_steady or self.last[execution.step] is execution)
 
     def _ran(self, run: Cell, cell: Optional[str]) -> Iterator[Tuple[Step, bool]]:
@@ -115,12 +116,12 @@ class KernelState:
         execution = Execution(step, run, self.held, is_whole)
         if TRAINS in step.traits and step in self.last and self.last[step].is_whole:
             execution.trains_further = not execution.makers.isdisjoint(self.last[step].makers)
-        for maker in execution.makers if execution.has_input else ():
-            self.applied.setdefault(maker, execution)
+        if execution.has_input:
+            for maker in execution.makers:
+                self.applied.setdefault(maker, execution)
         self.last[step] = execution
-        self.held.update(
-            dict.fromkeys(step.writes if is_whole or step.statement.is_compound else step.changes, execution)
-        )
+        written = step.writes if is_whole or step.statement.is_compound else step.changes
+        self.held.update(dict.fromkeys(written, execution))
         return execution
 
 

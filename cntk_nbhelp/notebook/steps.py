@@ -1,4 +1,4 @@
-"""What Restart & Run All would do: each statement as a Step, joined to the steps whose results it reads."""
+"""Model Restart & Run All: each statement is a Step, joined to the steps whose results it reads."""
 
 import builtins
 from typing import Dict, FrozenSet, Iterator, List, Mapping, Optional, Sequence, Set, Tuple, TypeVar
@@ -60,6 +60,8 @@ class Step:
 
 
 class Steps:
+    """The steps of a whole notebook, from the top."""
+
     def __init__(self, cells: Sequence[CodeCell], modules: Mapping[str, Module]) -> None:
         self.all: List[Step] = []
         self.by_cell: Dict[str, List[Step]] = {}
@@ -129,7 +131,7 @@ class Steps:
         self.all.append(step)
 
     def _can_change(self, name: str) -> bool:
-        """Return False for a module, a function or a constant: `np.append(a, b)` does nothing to `np`."""
+        """Return whether a call could change what the name holds. `np.append(a, b)` does nothing to the module `np`."""
         return name in self.writers and not self.writers[name][-1].is_steady
 
     def _follow(self, step: Step) -> Set[str]:
@@ -164,7 +166,8 @@ class Steps:
         elif self._can_change(name) and (name in own.uses or name not in own.sets):
             changed = self._sharing.get(name, {name})
             step.changes |= changed
-            step.accumulates |= changed if accumulates else set()
+            if accumulates:
+                step.accumulates |= changed
 
     def _bodies(self, use: str) -> List[Effects]:
         if use in self._methods:
@@ -178,13 +181,16 @@ class Steps:
     def _changed_by(self, effects: Effects, callers: Tuple[Effects, ...]) -> Iterator[Tuple[str, bool]]:
         """Yield each name that the code changes, or passes to code that does, and whether that accumulates."""
         yield from ((name, name in effects.accumulates) for name in effects.changes)
-        for call in effects.calls if len(callers) < _MAX_CALL_DEPTH else ():
+        if len(callers) >= _MAX_CALL_DEPTH:
+            return
+        for call in effects.calls:
             bodies, (_, passed, _) = self._called_by(call)
             for body in (body for body in bodies if body not in callers and any(passed.values())):
                 for changed, accumulates in set(self._changed_by(body, (*callers, body))):
                     if changed in body.parameters:
                         given = passed.get(changed) or passed.get(body.parameters.index(changed))
-                        yield from [(given, accumulates)] if given else []
+                        if given:
+                            yield given, accumulates
 
 
 def _changes_files(function: str, module: Optional[str]) -> bool:

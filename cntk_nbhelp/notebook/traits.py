@@ -1,4 +1,7 @@
-"""What library calls do besides returning a value. They go by last name, as a plan also reads cells that never ran."""
+"""Traits say what library calls do besides returning a value.
+
+They go by last name, as a plan also reads cells that never ran.
+"""
 
 import re
 from typing import Dict, FrozenSet, List, Sequence
@@ -72,7 +75,8 @@ def of_call(name: str, is_method: bool, texts: Sequence[str]) -> List[str]:
         found.append(_BY_CALL[name])
     if name.startswith("restore"):
         found.append(RESTORES)
-    if name in ("open", "ZipFile", "File") and any(map(_WRITING_MODE.fullmatch, texts[0 if is_method else 1 :])):
+    modes = texts if is_method else texts[1:]  # A function takes the path first.
+    if name in ("open", "ZipFile", "File") and any(map(_WRITING_MODE.fullmatch, modes)):
         found.append(WRITES_FILE)
     return found
 

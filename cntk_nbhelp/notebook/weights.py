@@ -8,16 +8,17 @@ from typing import Any, Dict, FrozenSet, Hashable, Iterable, Mapping, Set, Tuple
 
 from cntk_nbhelp.live.objects import attributes, identity, is_a, is_cntk, package_of
 
-MAX_OBJECTS = 5_000  # for each variable
-MAX_MEMBERS = 500  # of each container
+MAX_OBJECTS = 5_000  # This many are searched for each variable.
+MAX_MEMBERS = 500  # This many are read of each container.
 
 _WITHOUT_WEIGHTS = ("builtins", "numpy", "pandas", "scipy", "matplotlib", "IPython", "ipykernel", "cntk_nbhelp")
 
 
 class TrainedWeights:
-    """CNTK counts the writes to each parameter, so no Trainer need be in sight. Loading one does not count.
+    """Finds the trained parameters that each variable holds.
 
-    One write may be an assignment to `value`, and is taken for training only if some training code has run.
+    CNTK counts the writes to each parameter, so no Trainer need be in sight. Loading one does not count. One write may
+    be an assignment to `value`, and is taken for training only if some training code has run.
     """
 
     def __init__(self, namespace: Mapping[str, Any], has_training_run: bool) -> None:
@@ -45,7 +46,8 @@ def _parameters_in(value: Any) -> Iterable[Any]:
         elif is_cntk(each, "Parameter"):
             yield each
         elif is_cntk(each, "Function", "Learner") and type(each).__module__ != "cntk.cntk_py":
-            yield from each.parameters if not is_cntk(each, "UserFunction", "UserLearner") else ()
+            if not is_cntk(each, "UserFunction", "UserLearner"):
+                yield from each.parameters
         elif not is_cntk(each):
             found += islice(_members(each), MAX_MEMBERS)
 
