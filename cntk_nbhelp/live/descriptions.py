@@ -14,12 +14,12 @@ from .values import UNKNOWN, is_number
 Shape = Tuple[int, ...]
 
 INFERRED, UNKNOWN_RANK, FREE = -1, -2, -3
-MAX_SHOWN_SIZE = 1_000_000  # a larger int is likelier to be data, such as an id
+MAX_SHOWN_SIZE = 1_000_000  # A larger int is likelier to be data, such as an id.
 _SPECIAL_SIZES = {INFERRED: "inferred", UNKNOWN_RANK: "unknown", FREE: "free"}
 
 
 def shape_of(value: Any) -> Optional[Shape]:
-    """The shape of an array, Value or graph node (for one sample), or of a nested list by its first items."""
+    """Return the shape of an array, Value or graph node (for one sample), or of a nested list by its first items."""
     variable = as_variable(value)
     if variable is not None:
         return tuple(variable.shape)
@@ -29,8 +29,9 @@ def shape_of(value: Any) -> Optional[Shape]:
     while type(value) in (list, tuple) and value and len(lengths) < 10:
         lengths.append(len(value))
         value = value[0]
-    inner = () if is_number(value) else tuple(value.shape) if is_any_array(value) else None
-    return None if inner is None else (*lengths, *inner)
+    if is_number(value):
+        return tuple(lengths)
+    return (*lengths, *value.shape) if is_any_array(value) else None
 
 
 def as_shape(value: Any) -> Shape:
@@ -57,7 +58,7 @@ def has_sequence_axis(node: Any) -> bool:
 
 
 def axes_text(node: Any) -> str:
-    """A graph node's dynamic axes."""
+    """Return a graph node's dynamic axes in words."""
     variable = as_variable(node)
     axes = [axis.name for axis in variable.dynamic_axes] if variable is not None else []
     if axes == ["UnknownAxes"]:
@@ -115,7 +116,7 @@ def _describe_plain(value: Any) -> str:
 
 
 def describe_setting(value: Any) -> str:
-    """Describe an option or a size, which is not data and so is quoted: "the string 'same'"."""
+    """Return a phrase such as "the string 'same'" for an option or a size, which is not data and so is quoted."""
     if is_number(value) and not (type(value) is int and value.bit_length() > 64):
         return f"the {type_name(value)} {clip(str(value), 30)}"
     return f"the string {clip(value, 60)!r}" if type(value) is str else describe(value)
@@ -128,8 +129,12 @@ def _describe_node(node: Any, variable: Any) -> str:
     kind = next((words for test, words in kinds if getattr(variable, test)), "a computed value")
     if variable.is_placeholder:
         kind = "a placeholder"
-    details = [f"{kind} of shape {shape_text(variable.shape)}", dtype_text(variable), "sparse" * variable.is_sparse]
-    return ", ".join(filter(None, details)) + (f", with {axes_text(variable)}" if variable.dynamic_axes else "")
+    details = [f"{kind} of shape {shape_text(variable.shape)}", dtype_text(variable)]
+    if variable.is_sparse:
+        details.append("sparse")
+    if variable.dynamic_axes:
+        details.append(f"with {axes_text(variable)}")
+    return ", ".join(filter(None, details))
 
 
 def _is_size(value: Any) -> bool:
@@ -148,7 +153,7 @@ def _describe_container(value: Any) -> str:
 
 
 def compare_shapes(caption: str, *sides: Tuple[str, Sequence[int]]) -> Comparison:
-    """Shapes aligned on their last axis, with the sizes that differ marked. Each side is (label, shape)."""
+    """Return the shapes aligned on their last axis, with the sizes that differ marked. Each side is (label, shape)."""
     common = min(len(shape) for _, shape in sides)
     differing = [
         back

@@ -1,4 +1,4 @@
-"""What a live graph ends in: an activation, or weights with nothing after them to bound the result."""
+"""Find what a live graph ends in: an activation, or weights with nothing after them to bound the result."""
 
 from typing import Any, List
 

@@ -12,21 +12,21 @@ _READABLE_SETTINGS = ("Convolution", "Pooling", "Unpooling", "Times", "Reshape",
 
 
 def producer(node: Any) -> Optional[Any]:
-    """The operation or block (such as `Dense`) that computes a Variable or Function; None for an input or parameter."""
+    """Return the operation or block (such as `Dense`) that computes a node, or None for an input or parameter."""
     if is_cntk(node, "Function"):
         return node.root_function
     return node.owner if node.is_output else None
 
 
 def operands(operation: Any) -> List[Any]:
-    """What an operation was applied to. For a block, that leaves out its own parameters and constants."""
+    """Return what an operation was applied to. For a block, that leaves out its own parameters and constants."""
     if operation.is_block:
         return [actual for _, actual in operation.block_arguments_mapping]
     return list(operation.inputs)
 
 
 def innermost_producer(node: Any) -> Optional[Any]:
-    """As `producer`, but inside blocks: `Softmax` for `Dense(3, activation=softmax)(x)`."""
+    """Return what `producer` does, but from inside blocks: `Softmax` for `Dense(3, activation=softmax)(x)`."""
     operation = producer(node)
     while operation is not None and operation.is_block:
         operation = operation.block_root
@@ -34,12 +34,12 @@ def innermost_producer(node: Any) -> Optional[Any]:
 
 
 def operations(node: Any, into_blocks: bool = False) -> Iterator[Any]:
-    """The operations that a node depends on, from the output towards the inputs; at most MAX_NODES of them."""
+    """Yield at most MAX_NODES of the operations that a node depends on, from the output towards the inputs."""
     return islice(_operations(node, into_blocks), MAX_NODES)
 
 
 def in_order(node: Any) -> List[Any]:
-    """As `operations`, but each after those that it is applied to, first operands first."""
+    """Return the operations that a node depends on, each after those that it is applied to, first operands first."""
     ordered: List[Any] = []
     pending, seen = [(producer(node), False)], set()
     while pending and len(ordered) < MAX_NODES:
@@ -54,7 +54,7 @@ def in_order(node: Any) -> List[Any]:
 
 
 def settings(operation: Any) -> Dict[str, Any]:
-    """An operation's attributes, such as `strides`; empty where they are not safe to read."""
+    """Return an operation's attributes, such as `strides`, or an empty dict where they are not safe to read."""
     return dict(operation.attributes) if operation.op_name in _READABLE_SETTINGS and not operation.is_block else {}
 
 

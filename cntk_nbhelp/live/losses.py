@@ -1,4 +1,4 @@
-"""The losses and metrics in a live criterion."""
+"""Find the losses and metrics in a live criterion."""
 
 from itertools import islice
 from typing import Any, Iterator, List, NamedTuple, Tuple
@@ -7,7 +7,7 @@ from .graph import operands, operations, producer
 
 MAX_OPERATIONS = 24
 
-# The function that makes each of these blocks. A block's operands are in the order of the function's arguments.
+# These functions make the blocks. A block's operands are in the order of the function's arguments.
 _FUNCTIONS = {
     "CrossEntropyWithSoftmax": "cntk.cross_entropy_with_softmax",
     "BinaryCrossEntropy": "cntk.binary_cross_entropy",

@@ -92,5 +92,6 @@ def _project_of(folder: str) -> str:
 
 @functools.lru_cache(maxsize=None)
 def _top_names(listing: str) -> FrozenSet[str]:
+    """Return the top-level names in a listing of installed files."""
     with open(listing, encoding="utf-8", errors="replace") as stream:
         return frozenset(re.findall(r"(?m)^(?:\.\.[\\/])?(\w+)", stream.read()))

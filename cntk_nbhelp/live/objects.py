@@ -14,19 +14,19 @@ from .modules import is_own
 MAX_VIEW_DEPTH = 20
 
 
-class _Facts(NamedTuple):
+class _ClassFacts(NamedTuple):
     base_ids: FrozenSet[int]
-    cntk_names: FrozenSet[str]  # of its bases that are CNTK's
+    cntk_names: FrozenSet[str]  # These are the names of its bases that are CNTK's.
     wraps_native: bool
-    dict_slot: Any  # Python's own descriptor for an instance's `__dict__`; None if there is none, or it is overridden
+    dict_slot: Any  # This is Python's own descriptor for `__dict__`, or None if it is missing or overridden.
 
 
-# Only for classes that last as long as the process, so that an id is never reused and no class of the user's is held.
+# Only classes that last as long as the process are cached, so no id is reused and no class of the user's is held.
 _LASTING_PACKAGES = ("builtins", "cntk", "numpy")
-_lasting: Dict[int, Tuple[type, _Facts]] = {}
+_lasting: Dict[int, Tuple[type, _ClassFacts]] = {}
 
 
-def _facts(cls: type) -> _Facts:
+def _class_facts(cls: type) -> _ClassFacts:
     known = _lasting.get(id(cls))
     if known:
         return known[1]
@@ -35,20 +35,20 @@ def _facts(cls: type) -> _Facts:
     names = frozenset(base.__name__ for base in own)
     slot = next((found["__dict__"] for found in map(class_attributes, bases) if "__dict__" in found), None)
     slot = slot if type(slot) in (GetSetDescriptorType, MemberDescriptorType) else None
-    facts = _Facts(frozenset(map(id, bases)), names, any(base.__module__ == "cntk.cntk_py" for base in own), slot)
+    facts = _ClassFacts(frozenset(map(id, bases)), names, any(base.__module__ == "cntk.cntk_py" for base in own), slot)
     if package_of(cls) in _LASTING_PACKAGES:
         _lasting[id(cls)] = cls, facts
     return facts
 
 
 def is_a(value: object, *types: type) -> bool:
-    """`isinstance` that does not ask the object for its `__class__`."""
-    return not _facts(type(value)).base_ids.isdisjoint(map(id, types))
+    """Return what `isinstance` would, without asking the object for its `__class__`."""
+    return not _class_facts(type(value)).base_ids.isdisjoint(map(id, types))
 
 
 def is_cntk(value: object, *class_names: str) -> bool:
-    """Whether it is an object of CNTK's that finished its constructor; with names, of one of these classes."""
-    facts = _facts(type(value))
+    """Return whether it is a fully constructed object of CNTK's; with names, of one of these classes."""
+    facts = _class_facts(type(value))
     if not facts.cntk_names or (class_names and facts.cntk_names.isdisjoint(class_names)):
         return False
     return not facts.wraps_native or "this" in attributes(value)
@@ -90,7 +90,7 @@ def is_in_memory(array: Any) -> bool:
             owner = ndarray.base.__get__(owner)
         elif type(owner) is memoryview:
             owner = owner.obj
-        elif package_of(type(owner)) == "numpy":  # `as_strided` puts a holder of its own between the two arrays
+        elif package_of(type(owner)) == "numpy":  # `as_strided` puts a holder of its own between the two arrays.
             owner = attributes(owner).get("base")
         else:
             return type(owner) in (bytes, bytearray, PackedNumbers)
@@ -99,7 +99,7 @@ def is_in_memory(array: Any) -> bool:
 
 def is_table_in_memory(table: Any) -> bool:
     """Return whether no column of a pandas table is a view of a mapped file."""
-    manager = attributes(table).get("_mgr", attributes(table).get("_data"))  # pandas 1.1 renamed it
+    manager = attributes(table).get("_mgr", attributes(table).get("_data"))  # pandas 1.1 renamed it.
     return manager is not None and all(
         is_in_memory(block.values) for block in manager.blocks if is_any_array(block.values)
     )
@@ -135,8 +135,8 @@ def type_name(value: object) -> str:
 
 
 def attributes(value: object) -> Dict[str, Any]:
-    """The object's own `__dict__`, or an empty one."""
-    slot = _facts(type(value)).dict_slot
+    """Return the object's own `__dict__`, or an empty one."""
+    slot = _class_facts(type(value)).dict_slot
     found = None if slot is None else slot.__get__(value)
     return found if type(found) is dict or (found is not None and is_a(found, dict)) else {}
 
@@ -146,8 +146,8 @@ def class_attributes(cls: type) -> Dict[str, Any]:
 
 
 def as_variable(value: Any) -> Optional[Any]:
-    """A Variable itself, or the one output of a Function."""
-    if not is_cntk(value) or type(value).__module__ == "cntk.cntk_py":  # a raw wrapper has methods, not properties
+    """Return a Variable itself, the one output of a Function, or None for anything else."""
+    if not is_cntk(value) or type(value).__module__ == "cntk.cntk_py":  # A raw wrapper has no properties.
         return None
     if is_cntk(value, "Variable"):
         return value
@@ -158,7 +158,7 @@ def as_variable(value: Any) -> Optional[Any]:
 
 
 def identity(value: Any) -> Hashable:
-    """A key that is equal for all the Python wrappers of one graph node, and for a Function and its output.
+    """Return a key that is equal for all the Python wrappers of one graph node, and for a Function and its output.
 
     A uid alone will not do: a loaded model keeps the uids that it was saved with.
     """

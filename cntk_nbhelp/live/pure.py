@@ -33,11 +33,13 @@ _FUNCTIONS = (abs, bool, float, int, len, max, min, ord, range, round, set, sum,
 
 
 def arithmetic(symbol: str, left: Any, right: Any) -> Any:
+    """Return the result of an operator on two numbers, or of `+` on two sequences of one type; or else UNKNOWN."""
     joins = symbol == "+" and type(left) in (str, tuple, list) and type(right) is type(left)
     return _ARITHMETIC[symbol](left, right) if joins or (is_number(left) and is_number(right)) else UNKNOWN
 
 
 def compared(symbol: str, left: Any, right: Any) -> Any:
+    """Return the result of a comparison of plain values, or UNKNOWN for any others."""
     return _COMPARISONS[symbol](left, right) if _is_plain(left) and _is_plain(right) else UNKNOWN
 
 

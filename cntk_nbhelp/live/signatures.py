@@ -1,4 +1,4 @@
-"""The parameters that CNTK's functions have in this kernel, whose release may be older than the table's."""
+"""Read the parameters that CNTK's functions have in this kernel, whose release may be older than the table's."""
 
 import functools
 import sys

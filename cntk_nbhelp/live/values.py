@@ -16,7 +16,7 @@ UNKNOWN: Any = _Unknown()
 
 MAX_COPIED_VALUES = 1_000_000
 
-# Properties that only read. Any other could search the graph, initialise parameters or be the user's own.
+# These properties only read. Any other could search the graph, initialise parameters or be the user's own.
 _CNTK_PROPERTIES = frozenset(
     {"arguments", "constants", "inputs", "output", "outputs", "parameters", "placeholders", "root_function"}
     | {"dtype", "dynamic_axes", "name", "shape"}
@@ -43,12 +43,12 @@ def is_numeral(text: str) -> bool:
 
 
 def read_attribute(owner: Any, name: str) -> Any:
-    """`owner.name`, or UNKNOWN if reading it would run code. A method comes back as its plain function."""
+    """Return `owner.name`, or UNKNOWN if reading it would run code. A method comes back as its plain function."""
     if owner is UNKNOWN:
         return UNKNOWN
     if name in attributes(owner) or is_a(owner, ModuleType):
         return attributes(owner).get(name, UNKNOWN)
-    if name == "streams" and is_cntk(owner, "MinibatchSource"):  # the property keeps its result here
+    if name == "streams" and is_cntk(owner, "MinibatchSource"):  # The property keeps its result here.
         return attributes(owner).get("_streams") or UNKNOWN
     if name == "data" and is_cntk(owner, "MinibatchData"):
         return owner.data
@@ -110,6 +110,6 @@ def _is_cheap_index(container: Any, index: Any) -> bool:
         return all(_is_cheap_index(container, part) for part in index)
     if type(index) is slice:
         return all(bound is None or is_number(bound) for bound in (index.start, index.stop, index.step))
-    if is_array(index) and is_array(container):  # indexing by an array copies
+    if is_array(index) and is_array(container):  # Indexing by an array copies.
         return index.dtype.kind in "iub" and index.size * container[:1].size <= MAX_COPIED_VALUES
     return index is None or index is Ellipsis or is_number(index)
