@@ -12,36 +12,39 @@ def replace(code: Code, text: str) -> TextEdit:
 
 
 def replace_run(first: Code, last: Code, text: str) -> TextEdit:
-    """Replace neighbouring arguments or items, from the first to the last."""
+    """Return the edit that replaces neighbouring arguments or items, from the first to the last."""
     return TextEdit(first.cell, first.node.start, last.node.end, text)
 
 
 def wrap(code: Code, function: str, *more_arguments: str) -> TextEdit:
-    """Turn `code` into `function(code, more...)`."""
+    """Return the edit that turns `code` into `function(code, more...)`."""
     first = code.operand if code.is_bare_tuple else code.text
     return replace(code, f"{function}({', '.join([first, *more_arguments])})")
 
 
 def prefix(code: Code, text: str) -> TextEdit:
-    """Write text directly in front of it, which leaves it open to other edits."""
+    """Return the edit that writes text directly in front of the code, which leaves the code open to other edits."""
     return TextEdit(code.cell, code.node.start, code.node.start, text)
 
 
 def suffix(code: Code, text: str) -> TextEdit:
-    """Write an attribute, index or call after it, such as `.T`."""
+    """Return the edit that writes an attribute, index or call after the code, such as `.T`."""
     if code.operand != code.text:
         return replace(code, code.operand + text)
     return TextEdit(code.cell, code.node.end, code.node.end, text)
 
 
 def enclose(first: Code, last: Code, brackets: str = "()") -> List[TextEdit]:
-    """Make one tuple or list of neighbouring arguments. The comments between them stay."""
+    """Return the edits that make one tuple or list of neighbouring arguments. The comments between them stay."""
     start, end = outer_start(first), outer_end(last)
     return [TextEdit(first.cell, start, start, brackets[0]), TextEdit(last.cell, end, end, brackets[1])]
 
 
 def rewrite_around(call: Code, texts: Sequence[str]) -> List[TextEdit]:
-    """Write other texts before, between and after a call's arguments. A line break after a comma stays."""
+    """Return the edits that write other texts before, between and after a call's arguments.
+
+    A line break after a comma stays.
+    """
     inner = (edge for argument in call.arguments for edge in (argument.node.start, argument.node.end))
     edges = [call.node.start, *inner, call.node.end]
     changes = []
@@ -62,14 +65,14 @@ def swap(one: Code, other: Code) -> List[TextEdit]:
 
 
 def rename(code: Code, name: str) -> TextEdit:
-    """Change the last name of a name, attribute or call, or the name in `name=value`."""
+    """Return the edit that changes the last name of a name, attribute or call, or the name in `name=value`."""
     named = code.function
     start = named.node.start if named.kind == "keyword" else named.node.end - len(named.spelling)
     return TextEdit(code.cell, start, start + len(named.spelling), name)
 
 
 def set_operator(operation: Code, symbol: str) -> TextEdit:
-    """Change the operator between two operands."""
+    """Return the edit that changes the operator between two operands."""
     start = operation.cell.source.index(operation.operator, operation.operands[0].node.end)
     return TextEdit(operation.cell, start, start + len(operation.operator), symbol)
 

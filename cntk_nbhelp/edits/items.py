@@ -6,19 +6,20 @@ from typing import List
 from cntk_nbhelp.semantic.expr import Expr
 from cntk_nbhelp.syntax.changes import TextEdit
 from cntk_nbhelp.syntax.code import Code
+from cntk_nbhelp.syntax.tree import SyntaxNode
 
 from .expressions import enclose, outer_start, replace
 from .statements import line_start
 
 
 def set_argument(call: Expr, parameter: str, text: str) -> TextEdit:
-    """Pass the text for a parameter, in place of what the call passes for it by position or by keyword."""
+    """Return the edit that passes the text for a parameter, in place of anything that the call passes for it."""
     passed = call[parameter]
     return replace(passed, text) if passed else append_item(call, f"{parameter}={text}")
 
 
 def remove_argument(call: Expr, parameter: str) -> List[TextEdit]:
-    """Stop passing a parameter. The positional arguments after it get keywords, to keep their meaning."""
+    """Return the edits that stop passing a parameter. The positional arguments after it get keywords."""
     passed, signature = call[parameter], call.signature
     if passed is None:
         return []
@@ -28,17 +29,17 @@ def remove_argument(call: Expr, parameter: str) -> List[TextEdit]:
 
 
 def by_keyword(argument: Code, parameter: str) -> TextEdit:
-    """Pass a positional argument by name."""
+    """Return the edit that passes a positional argument by name."""
     return _write_before(argument, f"{parameter}=")
 
 
 def by_position(keyword: Code) -> TextEdit:
-    """Take the `name=` off an argument, which must already stand in its place."""
+    """Return the edit that takes the `name=` off an argument, which must already stand in its place."""
     return TextEdit(keyword.cell, keyword.node.start, outer_start(keyword.children[0]), "")
 
 
 def unpack(argument: Code) -> List[TextEdit]:
-    """Pass the items of a list or tuple as arguments of their own. They stay open to other edits."""
+    """Return the edits that pass the items of a list or tuple as separate arguments, still open to other edits."""
     items = argument.items
     if not items or "#" in argument.text:
         is_one_piece = argument.operand == argument.text or outer_start(argument) < argument.node.start
@@ -57,31 +58,34 @@ def _write_before(argument: Code, text: str) -> TextEdit:
 
 
 def append_item(container: Code, text: str) -> TextEdit:
-    """Add an argument to a call, or an item to a dict, list or tuple, on its own line if the last one has its own."""
-    items = container.node.children[container.kind == "call" :]
+    """Return the edit that adds an argument to a call, or an item to a dict, list or tuple.
+
+    It goes on its own line if the last one has its own.
+    """
+    items = _item_nodes(container)
     source, end = container.cell.source, container.node.end
     if not items:
         return TextEdit(container.cell, end - 1, end - 1, text + ("," if container.kind == "tuple" else ""))
     lead = source[source.rfind("\n", 0, items[-1].start) + 1 : items[-1].start]
     after = _after_parentheses(container, items[-1].end)
     commented = re.compile(r"(?:[ \t]*,)?([ \t]*#[^\r\n]*)").match(source, after, end)
-    if commented and lead.isspace():  # the comment stays beside the item that it is about
+    if commented and lead.isspace():  # The comment stays beside the item that it is about.
         return TextEdit(container.cell, after, commented.end(), f",{commented.group(1)}\n{lead}{text},")
     return TextEdit(container.cell, after, after, f",\n{lead}{text}" if lead.isspace() else f", {text}")
 
 
 def insert_item_before(item: Code, text: str) -> TextEdit:
-    """Add an argument or item in front of this one, on its own line if this one has its own."""
+    """Return the edit that adds an argument or item in front of this one, on its own line if this one has its own."""
     lead = item.cell.source[line_start(item) : item.node.start]
     return TextEdit(item.cell, item.node.start, item.node.start, f"{text},\n{lead}" if lead.isspace() else f"{text}, ")
 
 
 def remove_item(item: Code) -> TextEdit:
-    """Take an argument or an item out with its comma, and with the keyword or key that it has."""
+    """Return the edit that takes out an argument or an item, with its comma and its keyword or key."""
     if item.parent and item.parent.kind in ("keyword", "star", "pair"):
         item = item.parent
     container = item.parent or item
-    siblings = container.node.children[container.kind == "call" :]
+    siblings = _item_nodes(container)
     index = siblings.index(item.node)
     source, start, end = item.cell.source, item.node.start, item.node.end
     comma = re.compile(r"\s*,[ \t]*(\r?\n[ \t]*(?=[^\s#]))?").match(source, end)
@@ -91,12 +95,18 @@ def remove_item(item: Code) -> TextEdit:
     if comma:
         return TextEdit(item.cell, start, comma.end(), "")
     if index and "#" not in source[siblings[index - 1].end : start]:
-        start = source.rindex(",", 0, start) + (container.kind == "tuple" and len(siblings) == 2)
+        start = source.rindex(",", 0, start)
+        if container.kind == "tuple" and len(siblings) == 2:
+            start += 1  # A tuple of one keeps its comma.
     return TextEdit(item.cell, start, end, "")
+
+
+def _item_nodes(container: Code) -> List[SyntaxNode]:
+    return container.node.children[1:] if container.is_call else container.node.children
 
 
 def _after_parentheses(container: Code, end: int) -> int:
     """Return where an item that ends at `end` really ends: a node's range leaves out parentheses around it."""
-    last = container.node.end - (not container.is_bare_tuple)
+    last = container.node.end if container.is_bare_tuple else container.node.end - 1
     closing = re.compile(r"(\s*\))*").match(container.cell.source, end, last)
     return closing.end() if closing else end

@@ -13,7 +13,7 @@ from .expressions import replace, replace_run
 
 
 def insert_before(code: Code, lines: str) -> TextEdit:
-    """Add statements before the statement that holds `code`, at its indent."""
+    """Return the edit that adds statements before the statement that holds `code`, at its indent."""
     start = line_start(code.statement)
     return TextEdit(code.cell, start, start, textwrap.indent(lines, _indent(code.statement)) + "\n")
 
@@ -24,18 +24,21 @@ def insert_after(code: Code, lines: str) -> TextEdit:
 
 
 def append_to_body(block: Code, lines: str) -> TextEdit:
-    """Add statements at the end of a function, class or loop."""
+    """Return the edit that adds statements at the end of a function, class or loop."""
     return insert_after(block.body[-1], lines)
 
 
 def prepend_to_body(block: Code, lines: str) -> TextEdit:
-    """Add statements at the start of a function, class or loop, after its docstring."""
+    """Return the edit that adds statements at the start of a function, class or loop, after its docstring."""
     first = block.body[0]
     return insert_after(first, lines) if first.is_literal else insert_before(first, lines)
 
 
 def replace_statement(statement: Code, lines: str) -> Optional[TextEdit]:
-    """Put lines in place of a statement, below its comments. Return None if it is no statement, or shares its line."""
+    """Return the edit that puts lines in place of a statement, below its comments.
+
+    Return None if it is no statement, or shares its line.
+    """
     source, start = statement.cell.source, statement.node.start
     end = start + len(statement.text.rstrip())
     neighbours = source[line_start(statement) : start] + source[end : _line_end(statement)].partition("#")[0]
@@ -46,7 +49,7 @@ def replace_statement(statement: Code, lines: str) -> Optional[TextEdit]:
 
 
 def set_parameters(function: Code, text: str) -> TextEdit:
-    """Replace the whole list of parameters of a `def` or `lambda`."""
+    """Return the edit that replaces the whole list of parameters of a `def` or `lambda`."""
     if function.parameters:
         return replace_run(function.parameters[0], function.parameters[-1], text)
     opening = "lambda" if function.is_lambda else "("
@@ -55,7 +58,7 @@ def set_parameters(function: Code, text: str) -> TextEdit:
 
 
 def remove_statement(code: Code) -> TextEdit:
-    """Delete the statement that holds `code`. A comment beside it stays."""
+    """Return the edit that deletes the statement that holds `code`. A comment beside it stays."""
     statement = code.statement
     source, start, end = code.cell.source, line_start(statement), _line_end(statement)
     block = statement.enclosing("suite")

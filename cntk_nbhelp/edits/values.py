@@ -10,12 +10,15 @@ from .expressions import replace, swap
 
 
 def set_value(use: Expr, text: str, follows: UseTest = lambda other: False) -> TextEdit:
-    """Give a use another value, as early as no other use is touched but those for which `follows` is true."""
+    """Return the edit that gives a use another value, at its earliest definition that serves nothing else.
+
+    Other uses for which `follows` is true are meant to change along with it.
+    """
     return replace(unshared_definition(use, follows), text)
 
 
 def set_size(use: Expr, shape: Sequence[int], follows: UseTest = lambda other: False) -> List[TextEdit]:
-    """Make a size or a shape another one, as `set_value` does. Of a shape, only the sizes that differ change."""
+    """Return the edits that change a size or a shape, as `set_value` does. Only the sizes that differ change."""
     written = unshared_definition(use, follows)
     if len(written.items) == len(shape):
         wrong = [(part, size) for part, size in zip(written.items, shape) if part.value != size]
@@ -24,6 +27,6 @@ def set_size(use: Expr, shape: Sequence[int], follows: UseTest = lambda other: F
 
 
 def swap_values(one: Expr, other: Expr) -> List[TextEdit]:
-    """Exchange two values, in the call that passes both on if there is one."""
+    """Return the edits that exchange two values, in the call that passes both on if there is one."""
     first, second = unshared_definition(one), unshared_definition(other)
     return swap(first, second) if first.statement == second.statement else swap(one, other)
