@@ -28,7 +28,7 @@ sys.modules[__name__].__class__ = _Package
 
 
 def explain(exception_or_text: Union[BaseException, str]) -> Optional["Diagnosis"]:
-    """Diagnose an exception or pasted program output. Returns None if it holds no CNTK error."""
+    """Return the card for an exception or for pasted program output, or None if it holds no CNTK error."""
     if isinstance(exception_or_text, str):
         from .text import explain_text
 
@@ -41,14 +41,14 @@ def explain(exception_or_text: Union[BaseException, str]) -> Optional["Diagnosis
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """Called by `%load_ext cntk_nbhelp`."""
+    """Start the extension. IPython calls this for `%load_ext cntk_nbhelp`."""
     from . import extension
 
     extension.start(shell)
 
 
 def unload_ipython_extension(shell: Any) -> None:
-    """Called by `%unload_ext cntk_nbhelp`."""
+    """Stop the extension. IPython calls this for `%unload_ext cntk_nbhelp`."""
     from . import extension
 
     extension.stop()

@@ -11,11 +11,11 @@ import platform
 import re
 from typing import Match, Set
 
-_GONE = "…"
+_REDACTED = "…"
 
 _WORD = r"""[^\s\\/'"`:;,()\[\]<>|*?=]+"""
-_FOLDER = rf"{_WORD}(?: \(?{_WORD}\)?){{0,4}}"  # as in `Jane Doe` and `Program Files (x86)`
-_APOSTROPHE = r"(?:'(?=\w))"  # as in O'Brien
+_FOLDER = rf"{_WORD}(?: \(?{_WORD}\)?){{0,4}}"  # This fits `Jane Doe` and `Program Files (x86)`.
+_APOSTROPHE = r"(?:'(?=\w))"  # This fits the one in O'Brien.
 _PART = rf"{_FOLDER}(?:{_APOSTROPHE}{_FOLDER})?"
 # Nothing marks the end of a path that is not quoted, so its last part runs on only over words in capitals.
 _LAST_PART = rf"{_WORD}(?:{_APOSTROPHE}{_WORD})?(?: (?=[^\Wa-z\d]){_WORD})*"
@@ -25,8 +25,8 @@ _FILE = re.compile(rf".+\.(?:{_FILE_TYPES})(?:\.\d+)*\.?", re.I)
 
 _ADDRESS = re.compile(r"""\b[a-z][a-z0-9+]{1,9}://[^\s'"`<>]+""")
 _QUOTED_PATH = re.compile(rf"""(?<=['"`]){_ROOT}(?:[^'"`\n]|{_APOSTROPHE})+(?=['"`])""")
-_ROOTED_PATH = re.compile(rf"(?<![\w.\\/)\]>{_GONE}]){_ROOT}(?:{_PART}[\\/]+)*{_LAST_PART}[\\/]*")
-_RELATIVE_PATH = re.compile(rf"(?<![\w.\\/{_GONE}-])(?:[\w.-]+[\\/]+)+[\w.-]+")
+_ROOTED_PATH = re.compile(rf"(?<![\w.\\/)\]>{_REDACTED}]){_ROOT}(?:{_PART}[\\/]+)*{_LAST_PART}[\\/]*")
+_RELATIVE_PATH = re.compile(rf"(?<![\w.\\/{_REDACTED}-])(?:[\w.-]+[\\/]+)+[\w.-]+")
 # From here on, a path is CNTK's own or a package's, and says where the error is.
 _PUBLIC_END = re.compile(
     r"(?:(?<=site-packages[\\/])|(?<=dist-packages[\\/])).+|(?<![^\\/])Source[\\/].+\.(?:cpp|cuh?|h)$"
@@ -44,15 +44,15 @@ _IP_ADDRESS = re.compile(r"(?<![\w.-])(?<!Version=)(?<!ersion )\d{1,3}(?:\.\d{1,
 
 def anonymous(text: str) -> str:
     """Return the text without folders, and without the names of users and hosts."""
-    text = _ADDRESS.sub(lambda found: found.group().partition("//")[0] + "//" + _GONE, text)
+    text = _ADDRESS.sub(lambda found: found.group().partition("//")[0] + "//" + _REDACTED, text)
     text = _QUOTED_PATH.sub(_without_folders, text)
     text = _ROOTED_PATH.sub(_without_folders, text)
     text = _RELATIVE_PATH.sub(_without_folders_if_a_file, text)
-    text = _NAMED.sub(rf"\1{_GONE}", text)
+    text = _NAMED.sub(rf"\1{_REDACTED}", text)
     for pattern in (_LOGIN, _MPI_PROCESS, _IP_ADDRESS):
-        text = pattern.sub(_GONE, text)
+        text = pattern.sub(_REDACTED, text)
     for name in sorted(_own_names(), key=len, reverse=True):
-        text = re.sub(rf"(?<![^\W\d_]){re.escape(name)}(?![^\W\d_])", _GONE, text, flags=re.I)
+        text = re.sub(rf"(?<![^\W\d_]){re.escape(name)}(?![^\W\d_])", _REDACTED, text, flags=re.I)
     return text
 
 
@@ -60,14 +60,14 @@ def _without_folders(found: Match[str]) -> str:
     path = found.group()
     public = _PUBLIC_END.search(path)
     if public:
-        return path if public.start() == 0 else f"{_GONE}/{public.group()}"
+        return path if public.start() == 0 else f"{_REDACTED}/{public.group()}"
     # A last part that is not plainly a file may be a home folder.
     last = re.split(r"[\\/]", path)[-1]
-    return f"{_GONE}/{last}" if _FILE.fullmatch(last.partition(" ")[0]) else _GONE
+    return f"{_REDACTED}/{last}" if _FILE.fullmatch(last.partition(" ")[0]) else _REDACTED
 
 
 def _without_folders_if_a_file(found: Match[str]) -> str:
-    """Leave `input/output` and `3/4` alone."""
+    """Return a relative path without its folders, unless it is only something like `input/output` or `3/4`."""
     path = found.group()
     is_path = _FILE.fullmatch(path) or len(re.findall(r"[\\/]+", path)) > 1
     return _without_folders(found) if is_path else path
@@ -77,7 +77,7 @@ def _own_names() -> Set[str]:
     """Return this machine's names for the user and the host, which may turn up anywhere."""
     host = platform.node()
     names = {host, host.partition(".")[0], os.path.basename(os.path.expanduser("~").rstrip("\\/"))}
-    with contextlib.suppress(KeyError, OSError, ImportError):  # a container's user may have no name
+    with contextlib.suppress(KeyError, OSError, ImportError):  # A container's user may have no name.
         names.add(getpass.getuser())
     # CNTK's images name their user or host after it, which gives nobody away.
     return {name for name in names if name.lower() not in ("", "~", "cntk")}

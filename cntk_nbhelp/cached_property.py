@@ -1,4 +1,4 @@
-"""`functools.cached_property` for Python 3.6."""
+"""A stand-in for `functools.cached_property`, which Python 3.6 lacks."""
 
 from typing import Any, Callable, Generic, TypeVar
 

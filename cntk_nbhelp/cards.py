@@ -1,4 +1,4 @@
-"""Build a Diagnosis from the catalog alone, as for pasted text. Investigation adds the live evidence to it."""
+"""Build a Diagnosis from the catalog alone, as for pasted text. The engine adds the live evidence to it."""
 
 import re
 from typing import List
@@ -16,12 +16,12 @@ MAX_DETAIL_CHARACTERS = 2000
 
 
 def cards_for(failure: Failure, catalog: Catalog) -> List[Diagnosis]:
-    """The entries that the text alone supports, best first."""
+    """Return a card for each entry that the text alone supports, best first."""
     return [entry_card(match, failure) for match in catalog.match(failure) if not match.needs_evidence]
 
 
 def catalog_card(entry: Entry) -> Diagnosis:
-    """An entry as a page of the reference, with no error at hand."""
+    """Return an entry's card as a page of the reference, with no error at hand."""
     return entry_card(Match(entry, {}), Failure(Error()))
 
 
@@ -29,7 +29,7 @@ def entry_card(match: Match, failure: Failure) -> Diagnosis:
     entry = for_case(match, failure)
     authors = {name: getattr(entry if "cases" in entry.given else match.entry, name) for name in entry.given}
     if entry.from_api_names:
-        from .catalog.api_answers import worded  # most errors need no table
+        from .catalog.api_answers import worded  # Most errors need no table.
 
         entry = worded(entry, failure)
     entry = entry._replace(**authors)  # What an author gave also replaces what a bundled case or the table would say.
@@ -43,13 +43,13 @@ def entry_card(match: Match, failure: Failure) -> Diagnosis:
         error=_bounded(failure.error),
         fixes=fixes_for(entry, failure.platform),
         sources=entry.sources,
-        reproduced=bool(entry.reproductions) and not entry.origin,  # only bundled examples are known to have run
+        reproduced=bool(entry.reproductions) and not entry.origin,  # Only bundled examples are known to have run.
         origin=entry.origin,
     )
 
 
 def general_card(failure: Failure) -> Diagnosis:
-    """For a CNTK error that no entry explains."""
+    """Return the card for a CNTK error that no entry explains."""
     error = _bounded(failure.error)
     first_line = next(iter(error.message.strip().splitlines()), "")
     return Diagnosis(
@@ -70,9 +70,9 @@ def _bounded(error: Error) -> Error:
 
 def _report(error: Error, platform: Platform) -> str:
     """Return text to paste into a bug report, without user or host names."""
-    from .anonymous import anonymous  # most errors need no report
+    from .anonymous import anonymous  # Most errors need no report.
 
     facts = [("CNTK", platform.cntk), ("build", platform.build), ("Python", platform.python), ("OS", platform.os)]
     said = "\n\n".join(filter(None, [Failure(error).headline, error.frames, error.native_stack]))
-    said = re.sub(r"\b\w+…", "…", said)  # a name that was cut short would not be recognised
+    said = re.sub(r"\b\w+…", "…", said)  # A name that was cut short would not be recognised.
     return "\n\n".join(filter(None, [", ".join(f"{name} {value}" for name, value in facts if value), anonymous(said)]))

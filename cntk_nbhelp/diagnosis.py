@@ -1,4 +1,4 @@
-"""The Diagnosis: all that a card says, as plain data. Its JSON form is public and is saved in notebooks.
+"""A Diagnosis is all that a card says, as plain data. Its JSON form is public and is saved in notebooks.
 
 Prose is plain text with code in backticks, and names a cell as `cell [3]`. Fields may be added, never changed.
 """
@@ -11,10 +11,10 @@ from .hunks import anchor_from, hunks_between
 MIME_TYPE = "application/vnd.cntk-nbhelp.diagnosis+json"
 SCHEMA = 2
 
-# How far a fix can be trusted.
-SAFE = "safe"  # certainly what was meant
-REVIEW = "review"  # runs, but the user should read it
-MANUAL = "manual"  # advice, or a snippet with blanks; has no edits
+# These say how far a fix can be trusted.
+SAFE = "safe"  # It is certainly what was meant.
+REVIEW = "review"  # It runs, but the user should read it.
+MANUAL = "manual"  # It is advice, or a snippet with blanks, and has no edits.
 
 REPLACE = "replace"
 INSERT_BEFORE = "insert_before"
@@ -28,7 +28,7 @@ class CellRef(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """Replace the cell that ran as `old_source`, or insert a new cell before it. Its JSON holds only what changes."""
+    """A new text for the cell that ran as `old_source`, or a new cell before it. Its JSON holds only what changes."""
 
     action: str
     cell_id: Optional[str]
@@ -49,15 +49,15 @@ class Fix(NamedTuple):
     snippet: str = ""
     edits: Sequence[Edit] = ()
     language: str = "python"
-    rerun: Sequence[CellRef] = ()  # the cells to run, as planned when the card was made; a click plans anew
-    warning: str = ""  # what that plan would ask first
-    also_run: Sequence[CellRef] = ()  # cells to run although they are not edited
+    rerun: Sequence[CellRef] = ()  # These cells were planned to run when the card was made. A click plans anew.
+    warning: str = ""  # This is what that plan would ask first.
+    also_run: Sequence[CellRef] = ()  # These cells must run although they are not edited.
 
 
 class Excerpt(NamedTuple):
     """A line of a cell or a file, underlined from `start` to `end` (in code points)."""
 
-    where: str  # "cell [3]" or a file's name
+    where: str  # This is "cell [3]" or a file's name.
     line: int
     text: str
     start: int = 0
@@ -69,8 +69,8 @@ class Table(NamedTuple):
     caption: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
-    marked: Sequence[int] = ()  # the rows at fault
-    bars: Sequence[Sequence[Optional[float]]] = ()  # for each cell, the length from 0 to 1 of a bar before its text
+    marked: Sequence[int] = ()  # These rows are at fault.
+    bars: Sequence[Sequence[Optional[float]]] = ()  # Each is the length, from 0 to 1, of a bar before a cell's text.
 
 
 class Side(NamedTuple):
@@ -78,7 +78,7 @@ class Side(NamedTuple):
 
     label: str
     parts: Sequence[str]
-    marked: Sequence[int] = ()  # the parts at fault
+    marked: Sequence[int] = ()  # These parts are at fault.
 
 
 class Comparison(NamedTuple):
@@ -93,31 +93,31 @@ class Error(NamedTuple):
 
     type: str = ""
     message: str = ""
-    frames: str = ""  # the Python frames inside CNTK
+    frames: str = ""  # These are the Python frames inside CNTK.
     native_stack: str = ""
-    native_output: str = ""  # its own lines on the C library's stderr
+    native_output: str = ""  # These are CNTK's own lines on the C library's stderr.
 
 
 class Diagnosis(NamedTuple):
     """One card. `id` names the catalog entry, and is None for a CNTK error that no entry explains."""
 
     id: Optional[str]
-    severity: str  # "error", "warning", or "info" for a report that found nothing wrong
+    severity: str  # This is "error", "warning", or "info" for a report that found nothing wrong.
     title: str
     cause: str
     evidence: Sequence[str] = ()
     version_hints: Sequence[str] = ()
     error: Error = Error()
-    fixes: Sequence[Fix] = ()  # best first
-    excerpts: Sequence[Excerpt] = ()  # the failing line first
+    fixes: Sequence[Fix] = ()  # The best comes first.
+    excerpts: Sequence[Excerpt] = ()  # The failing line comes first.
     comparisons: Sequence[Comparison] = ()
     tables: Sequence[Table] = ()
-    cells: Sequence[CellRef] = ()  # the cells that the card names
+    cells: Sequence[CellRef] = ()  # The card names these cells.
     sources: Sequence[str] = ()
-    reproduced: bool = True  # False if the entry is known only from reports, or is not bundled
-    report: str = ""  # text to copy into a bug report
-    stepwise: bool = False  # teaching mode: reveal the cause, the evidence and the fixes one at a time
-    origin: str = ""  # the file or cell that the entry was loaded from, as prose; empty for a bundled entry
+    reproduced: bool = True  # This is False if the entry is known only from reports, or is not bundled.
+    report: str = ""  # This is text to copy into a bug report.
+    stepwise: bool = False  # If set, the cause, the evidence and the fixes are revealed one at a time, for teaching.
+    origin: str = ""  # This names the file or cell that the entry was loaded from. It is empty for a bundled entry.
 
     def to_json(self) -> Dict[str, Any]:
         return {"schema": SCHEMA, **_plain(self)}

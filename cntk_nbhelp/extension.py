@@ -48,6 +48,9 @@ def explain_exception(exception: BaseException) -> Optional["Diagnosis"]:
 
 
 def _hook_fits(shell: Any) -> bool:
-    """`_showtraceback` is private, but is the only hook that sees `%%time` and `%run`, and leaves `%debug` working."""
+    """Return whether the shell has `_showtraceback` with the parameters that we know.
+
+    It is private, but is the only hook that sees `%%time` and `%run`, and leaves `%debug` working.
+    """
     hook = getattr(type(shell), "_showtraceback", None)
     return callable(hook) and list(inspect.signature(hook).parameters) == ["self", "etype", "evalue", "stb"]

@@ -1,4 +1,4 @@
-"""Where cntk_nbhelp keeps files of its own."""
+"""The folders in which cntk_nbhelp keeps files of its own."""
 
 import os
 
@@ -7,12 +7,12 @@ ENTRIES_BESIDE_NOTEBOOK = "*.cntk.toml"
 
 
 def cache_folder() -> str:
-    """For what can be lost without harm. The folder may not exist yet."""
+    """Return the folder for what can be lost without harm. It may not exist yet."""
     base = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME")
     return os.path.join(base or os.path.expanduser("~/.cache"), "cntk-nbhelp")
 
 
 def data_folder() -> str:
-    """For what must stay, such as the environments that setup builds. The folder may not exist yet."""
+    """Return the folder for what must stay, such as the environments that setup builds. It may not exist yet."""
     base = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_DATA_HOME")
     return os.path.join(base or os.path.expanduser("~/.local/share"), "cntk-nbhelp")

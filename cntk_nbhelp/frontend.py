@@ -1,4 +1,4 @@
-"""What our front ends call in the kernel. Each function returns JSON text."""
+"""The functions that our front ends call in the kernel. Each returns JSON text."""
 
 import json
 from typing import TYPE_CHECKING, Any, Dict, List
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 def tell(message: str) -> str:
-    """Take in the notebook's new and changed cells, and say whether that makes it whole."""
+    """Take in the notebook's new and changed cells, and return whether all its cells are then known."""
     from IPython.core.getipython import get_ipython
 
     from .capture.notebooks import notebook_of
@@ -53,7 +53,10 @@ def _cells(message: Dict[str, Any]) -> List["CodeCell"]:
 
 
 def edit_modules(message: str) -> str:
-    """Apply a fix's edits to the user's own modules and reload those, or with `trial` only say whether that can be."""
+    """Apply a fix's edits to the user's own modules, reload those, and return the outcome.
+
+    With `trial`, it only checks.
+    """
     from IPython.core.getipython import get_ipython
 
     from . import extension
@@ -84,7 +87,7 @@ def search(words: str) -> str:
 
 
 def search_in(folder: str, words: str) -> str:
-    """Return the same for a notebook in this folder that has loaded no entries but those beside it."""
+    """Return the cards for these words, best first, from the bundled entries and those in this folder."""
     from .catalog.authored import AuthoredEntries, files_beside
     from .catalog.search import search as search_catalog
 

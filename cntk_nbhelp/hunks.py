@@ -1,4 +1,4 @@
-"""An edit as the lines that it changes, which is all of a cell that a saved card may hold.
+"""Describe an edit by the lines that it changes, which is all of a cell that a saved card may hold.
 
 There is no hash of the cell, however short. Whoever has the rest of a cell could try passwords against one, long after
 the password was deleted. `labextension/src/core/hunks.ts` finds a hunk's place from what is recorded here.
@@ -25,8 +25,8 @@ class Hunk(NamedTuple):
     line: int
     old: Sequence[str]
     new: Sequence[str]
-    anchor: Optional[Anchor] = None  # only an insertion with code below it has one
-    occurrence: int = 1  # which of the places that look like `old`, or like the anchor, is meant
+    anchor: Optional[Anchor] = None  # Only an insertion with code below it has one.
+    occurrence: int = 1  # This says which of the places that look like `old`, or like the anchor, is meant.
     occurrences: int = 1
 
 
@@ -84,7 +84,7 @@ def places_of(hunks: Sequence[Hunk], lines: Sequence[str], line_count: Optional[
 
 
 def _meant_place(hunk: Hunk, places: Sequence[int]) -> Optional[int]:
-    """Return None if a copy of the lines has come or gone, as it is then not known which one is meant."""
+    """Return the place that the hunk means, or None if a copy of its lines has come or gone since."""
     return places[hunk.occurrence - 1] if 1 <= hunk.occurrence <= hunk.occurrences == len(places) else None
 
 
@@ -97,6 +97,7 @@ def anchor_from(lines: Sequence[str], start: int = 0) -> Optional[Anchor]:
 
 
 def opening(line: str) -> str:
+    """Return a line's indentation and its first name or sign, which is all that an Anchor keeps."""
     found = _OPENING.match(line)
     return found.group() if found else ""
 
@@ -118,13 +119,16 @@ def _shared_count(one: Sequence[str], other: Sequence[str]) -> int:
 
 
 def _places(block: Sequence[str], lines: Sequence[Optional[str]]) -> List[int]:
+    """Return each index at which the block of lines starts."""
     return [at for at, line in enumerate(lines) if line == block[0] and lines[at : at + len(block)] == block]
 
 
 def lines_after_edit(line: int, old: str, new: str) -> range:
     """Return the lines of the new text that stand for a line of the old."""
+    if old == new:
+        return range(line, line + 1)
     matcher = difflib.SequenceMatcher(None, old.split("\n"), new.split("\n"), autojunk=False)
-    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes() if old != new else ():
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if old_start < line <= old_end:
             if tag == "equal" or old_end - old_start == new_end - new_start:
                 line += new_start - old_start

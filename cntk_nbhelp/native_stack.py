@@ -1,4 +1,4 @@
-"""The C++ call stack that CNTK appends to its messages."""
+"""Split off the C++ call stack that CNTK appends to its messages."""
 
 import re
 from itertools import groupby
@@ -11,7 +11,7 @@ _INTERPRETER = re.compile(r"_?Py[A-Z_]|__libc_start")
 
 
 def split(message: str) -> Tuple[str, str]:
-    """The message proper, and the stack's named frames down to where Python called in."""
+    """Return the message proper, and the stack's named frames down to where Python called in."""
     proper, _, stack = message.partition(MARKER)
     frames = []
     for line in stack.splitlines():

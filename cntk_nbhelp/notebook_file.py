@@ -17,13 +17,13 @@ class NotANotebook(ValueError):
 
 
 class SavedCell(NamedTuple):
-    position: int  # among all cells, from 1
-    kind: str  # "code", "markdown", "raw" or nbformat 3's "heading"
+    position: int  # This counts all cells, from 1.
+    kind: str  # This is "code", "markdown", "raw" or nbformat 3's "heading".
     source: str
     cell_id: Optional[str]
-    number: Optional[int]  # in its prompt
-    output: str  # what it printed, and its traceback
-    raw: Dict[str, Any]  # its part of `SavedNotebook.document`
+    number: Optional[int]  # This is the number in its prompt.
+    output: str  # This is what it printed, and its traceback.
+    raw: Dict[str, Any]  # This is its part of `SavedNotebook.document`.
 
     @property
     def is_run(self) -> bool:
@@ -36,20 +36,20 @@ class SavedCell(NamedTuple):
 
     @property
     def _tags(self) -> List[Any]:
-        tags = _table(self.raw.get("metadata")).get("tags")
+        tags = _as_dict(self.raw.get("metadata")).get("tags")
         return tags if isinstance(tags, list) else []
 
 
 class SavedNotebook(NamedTuple):
     cells: Sequence[SavedCell]
-    language: str  # in lower case, or empty
-    python: str  # the kernel's version, such as "3.6.15", or empty
-    document: Dict[str, Any]  # the whole JSON, for a caller that writes it back
+    language: str  # This is in lower case, or empty.
+    python: str  # This is the kernel's version, such as "3.6.15", or empty.
+    document: Dict[str, Any]  # This is the whole JSON, for a caller that writes it back.
 
     @property
     def kernel(self) -> str:
         """Return the name of its kernel, or nothing."""
-        return _text(_table(_table(self.document.get("metadata")).get("kernelspec")).get("name"))
+        return _text(_as_dict(_as_dict(self.document.get("metadata")).get("kernelspec")).get("name"))
 
     def require_python(self) -> None:
         """Raise NotANotebook if it says that it is in another language."""
@@ -70,9 +70,9 @@ def looks_like_notebook(start: bytes) -> bool:
 def parse_notebook(chunks: Iterable[bytes]) -> SavedNotebook:
     """Return the notebook whose JSON comes in these chunks. Raises NotANotebook."""
     document = _document(chunks)
-    metadata = _table(document.get("metadata"))
-    about = _table(metadata.get("language_info"))
-    language = _text(about.get("name") or _table(metadata.get("kernelspec")).get("language")).lower()
+    metadata = _as_dict(document.get("metadata"))
+    about = _as_dict(metadata.get("language_info"))
+    language = _text(about.get("name") or _as_dict(metadata.get("kernelspec")).get("language")).lower()
     cells = [_cell(position, raw) for position, raw in enumerate(_raw_cells(document), 1)]
     return SavedNotebook(cells, language, _text(about.get("version")) if language == "python" else "", document)
 
@@ -86,7 +86,7 @@ def _document(chunks: Iterable[bytes]) -> Dict[str, Any]:
     if not data.strip():
         raise NotANotebook("it is empty")
     try:
-        return _table(json.loads(data))
+        return _as_dict(json.loads(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         problem = f"line {line} is not UTF-8, as a notebook must be; save the file as UTF-8"
@@ -97,7 +97,7 @@ def _document(chunks: Iterable[bytes]) -> Dict[str, Any]:
 
 def _raw_cells(document: Dict[str, Any]) -> List[Any]:
     sheets = document.get("worksheets")
-    groups = [_table(sheet).get("cells") for sheet in (sheets if isinstance(sheets, list) else [document])]
+    groups = [_as_dict(sheet).get("cells") for sheet in (sheets if isinstance(sheets, list) else [document])]
     if not all(isinstance(group, list) for group in groups):
         raise NotANotebook("it is JSON, but has no list of cells as a notebook does")
     return [cell for group in groups for cell in group or ()]
@@ -113,7 +113,7 @@ def _cell(position: int, raw: Any) -> SavedCell:
         source=_text(raw.get("source", raw.get("input"))),
         cell_id=_text(raw.get("id")) or None,
         number=number if isinstance(number, int) else None,
-        output="".join(_output(_table(output)) for output in outputs) if isinstance(outputs, list) else "",
+        output="".join(_output(_as_dict(output)) for output in outputs) if isinstance(outputs, list) else "",
         raw=raw,
     )
 
@@ -125,12 +125,12 @@ def _output(output: Dict[str, Any]) -> str:
     elif output.get("output_type") in ("error", "pyerr"):
         name, message = _text(output.get("ename")), _text(output.get("evalue"))
         text = _text(output.get("traceback"), "\n")
-        if message.strip().partition("\n")[0] not in text or not text:  # some kernels send only the frames
+        if message.strip().partition("\n")[0] not in text or not text:  # Some kernels send only the frames.
             text = f"{text}\n{name}: {message}".lstrip("\n")
     return text if not text or text.endswith("\n") else text + "\n"
 
 
-def _table(value: Any) -> Dict[str, Any]:
+def _as_dict(value: Any) -> Dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 

@@ -7,7 +7,7 @@ MAX_LISTED = 6
 
 
 def code(text: object, limit: int = 60) -> str:
-    """Any text as one short code span."""
+    """Return any text as one short code span."""
     return "`" + clip(" ".join(str(text).split()).replace("`", "'"), limit) + "`"
 
 
@@ -16,12 +16,12 @@ def clip(text: str, limit: int) -> str:
 
 
 def as_sentence(text: str) -> str:
-    """A sentence may open with a label such as "an unnamed input", but a name keeps its case."""
+    """Return the text with a capital if it opens with an article, as "an unnamed input" does. Names keep their case."""
     return text[0].upper() + text[1:] if text.startswith(("a ", "an ", "the ")) else text
 
 
 def listed(items: Iterable[str], conjunction: str = "and", limit: int = MAX_LISTED) -> str:
-    """`a`, `a and b`, `a, b and c`; a long list ends in a count."""
+    """Return the items as in `a, b and c`. A long list ends in a count."""
     shown = list(items)
     if len(shown) > limit:
         shown[limit - 1 :] = [f"{len(shown) - limit + 1:,} more"]
@@ -29,7 +29,7 @@ def listed(items: Iterable[str], conjunction: str = "and", limit: int = MAX_LIST
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """`1 row`, `20,000 rows`."""
+    """Return a number with its noun, as in `1 row` or `20,000 rows`."""
     return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"
 
 

@@ -1,4 +1,4 @@
-"""All that a rule imports, besides `facts/` and `files/`. `docs/rules.md` describes it."""
+"""This module holds all that a rule imports, besides `facts/` and `files/`. `docs/rules.md` describes it."""
 
 # ruff: noqa: F401
 from cntk_nbhelp import edits, live

@@ -32,5 +32,5 @@ class SearchHandler(APIHandler):
         folder = os.path.abspath(os.path.join(root, asked["folder"]))
         if not os.path.join(folder, "").startswith(os.path.join(root, "")):
             raise web.HTTPError(400, "The folder is outside the server's own.")
-        # In a thread, so that the server goes on passing the output of running cells.
+        # It runs in a thread, so that the server goes on passing the output of running cells.
         self.finish(await asyncio.get_event_loop().run_in_executor(None, search_in, folder, asked["words"]))
