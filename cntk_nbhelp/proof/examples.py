@@ -1,4 +1,4 @@
-"""The proof of one example: it draws its entry's card, and every edit on that card works."""
+"""Prove one example: it draws its entry's card, and every edit on that card works."""
 
 import os
 from typing import List, Optional, Sequence
@@ -88,9 +88,10 @@ def prove_repair(cells: Sequence[str], check: str, runner: Runner, files: Files 
 
 
 def outcome(run: Run) -> str:
+    """Return how a run ended, in words that follow "it"."""
     if run.fault:
         return f"met a fault in cntk_nbhelp:\n{run.fault}"
-    ending = "killed the process" if run.died else f"raised {run.error}" if run.error else "raised nothing"
+    ending = "killed the process" if run.died else f"raised {run.error or 'nothing'}"
     return f"{ending}, and drew {[card['id'] for card in run.cards] or 'no card'}"
 
 
@@ -136,7 +137,10 @@ def _cells_that_ran(example: Example, run: Run) -> List[str]:
 
 
 def _prove_other_reading(entry: Entry, fix: Json, cells: Sequence[str], runner: Runner, files: Files) -> None:
-    """A later edit reads the mistake in another way, so the check and the cells yet to run need not hold for it."""
+    """Raise Disproved unless the cells run, and no longer draw the entry's card, after a fix that is not the first.
+
+    Such a fix reads the mistake in another way, so the check and the cells yet to run need not hold for it.
+    """
     repaired = apply_fix(fix, cells)
     run = runner.run(repaired, files=apply_to_files(fix, files))
     if run.failed_at is not None or run.fault or any(card["id"] == entry.id for card in run.cards):
@@ -144,6 +148,7 @@ def _prove_other_reading(entry: Entry, fix: Json, cells: Sequence[str], runner: 
 
 
 def _repaired_as_told(example: Example) -> List[str]:
+    """Return the cells after the replacements in the example's `repair`."""
     cells = notebook_of(example)
     for old, new in example.repair:
         if not any(old in cell for cell in cells):

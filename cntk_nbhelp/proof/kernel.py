@@ -16,7 +16,7 @@ from cntk_nbhelp.native_stack import split
 PASSED, FAILED, DIED, TIMED_OUT = "passed", "failed", "kernel died", "timed out"
 START_SECONDS = 120
 POLL_SECONDS = 0.2
-REPLY_SECONDS = 5  # a kernel replies before it says that it is idle, so the reply is not long in coming
+REPLY_SECONDS = 5  # A kernel replies before it says that it is idle, so the reply is not long in coming.
 _LOAD = "%load_ext cntk_nbhelp"
 
 # Python 3.6's kernel drops a message that holds a file name that is not UTF-8, and with it the cell's error.
@@ -45,7 +45,7 @@ class ShownCard(NamedTuple):
 class NotebookOutcome(NamedTuple):
     status: str
     error: str = ""
-    cell: Optional[int] = None  # among all of the notebook's cells, from 1
+    cell: Optional[int] = None  # This counts all of the notebook's cells, from 1.
     card: Optional[ShownCard] = None
     warnings: Sequence[ShownCard] = ()
 
@@ -156,7 +156,7 @@ class Kernel:
             body = message["content"]
             if body.get("execution_state") == "idle":
                 return outcome if outcome.status == FAILED else self._by_reply(request_id, outcome)
-            outcome = _after(message["msg_type"], body, outcome)
+            outcome = _outcome_after(message["msg_type"], body, outcome)
         return NotebookOutcome(TIMED_OUT, "the time limit ran out")
 
     def _by_reply(self, request_id: str, outcome: NotebookOutcome) -> NotebookOutcome:
@@ -164,9 +164,10 @@ class Kernel:
         reply = self._reply(request_id, REPLY_SECONDS)
         if not reply:
             return outcome._replace(status=FAILED, error="the kernel ended the cell without saying how it went")
-        return outcome if reply["status"] == "ok" else _after("error", reply, outcome)
+        return outcome if reply["status"] == "ok" else _outcome_after("error", reply, outcome)
 
     def _reply(self, request_id: str, seconds: float) -> Dict[str, Any]:
+        """Return the content of the reply to a request, or an empty dict if none comes in time."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and self._manager.is_alive():
             with contextlib.suppress(queue.Empty):
@@ -181,7 +182,8 @@ def _encodable(text: str) -> str:
     return text.encode("utf-8", "backslashreplace").decode("utf-8")
 
 
-def _after(kind: str, body: Dict[str, Any], outcome: NotebookOutcome) -> NotebookOutcome:
+def _outcome_after(kind: str, body: Dict[str, Any], outcome: NotebookOutcome) -> NotebookOutcome:
+    """Return the outcome, updated with the error or the card in one message from the kernel."""
     # Under `%%time` or `%run` a cell that shows an error can still end with the status `ok`.
     if kind == "error":
         error = f"{body.get('ename')}: {split(body.get('evalue', ''))[0]}"

@@ -11,7 +11,7 @@ MAX_RUNNERS = 4
 
 
 class RunnerPool:
-    """Starts another Runner only when all are busy. Use it in a `with` statement."""
+    """A pool that starts another Runner only when all are busy. Use it in a `with` statement."""
 
     def __init__(self, kernel_name: str, entry_files: Sequence[str] = ()) -> None:
         self._new_runner = lambda: Runner(kernel_name, entry_files=entry_files)

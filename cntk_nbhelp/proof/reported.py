@@ -1,4 +1,4 @@
-"""The proof of an entry that cannot be run here: its reported and composed texts must draw it."""
+"""Prove an entry that cannot be run here: its reported and composed texts must draw it."""
 
 from typing import Iterator, Sequence
 
@@ -7,7 +7,7 @@ from cntk_nbhelp.text import explain_text
 
 
 def misread(entries: Sequence[Entry]) -> Iterator[str]:
-    """A sentence for each `reported` or `composed` text that draws another card, or none."""
+    """Yield a sentence for each `reported` or `composed` text that draws another card, or none."""
     catalog = bundled().plus(entries)
     for entry in entries:
         for field, texts in (("reported", entry.reported), ("composed", entry.composed)):

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 Json = Dict[str, Any]
-Files = Mapping[str, str]  # the text of each, by its path
+Files = Mapping[str, str]  # This has the text of each file, by its path.
 NO_FILES: Files = MappingProxyType({})
 CELL_ID = "cell-{}"
 # CNTK overrides OMP_NUM_THREADS. Its threads spin while they wait for each other, which crawls on a busy machine.
@@ -26,13 +26,13 @@ class Run(NamedTuple):
     cards: List[Json]
     failed_at: Optional[int]
     error: str
-    died: bool  # by a crash, or by running past the time limit
-    fault: str  # the traceback of a fault of our own
+    died: bool  # It crashed, or ran past the time limit.
+    fault: str  # This is the traceback of a fault of our own.
     output: str
 
 
 class Runner:
-    """Serves one thread. Use it in a `with` statement."""
+    """A worker process that runs notebooks for one thread. Use it in a `with` statement."""
 
     _worker: Any
 
@@ -75,7 +75,10 @@ class Runner:
         self._scratch.cleanup()
 
     def run(self, cells: Sequence[str], ids: Optional[Sequence[Optional[str]]] = None, files: Files = NO_FILES) -> Run:
-        """Give two cells one id to stand for a cell that was edited and run again. `files` lie beside the notebook."""
+        """Return the run of these cells, with `files` beside them.
+
+        Give two cells one id to stand for a cell that was edited and run again.
+        """
         with tempfile.TemporaryDirectory(prefix="cntk-nbhelp-") as scratch:
             os.mkdir(os.path.join(scratch, "folder"))
             for name, text in files.items():
@@ -86,7 +89,7 @@ class Runner:
             run = self._run_job(scratch, "first", list(zip(ids, cells)))
             if not run.died:
                 return run
-            restarted = self._run_job(scratch, "restarted", [])  # loading the extension shows the crash's card
+            restarted = self._run_job(scratch, "restarted", [])  # Loading the extension shows the crash's card.
             return run._replace(cards=run.cards + restarted.cards, fault=run.fault or restarted.fault)
 
     def _run_job(self, scratch: str, name: str, cells: Sequence[Tuple[Optional[str], str]]) -> Run:

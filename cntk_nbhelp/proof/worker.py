@@ -1,4 +1,4 @@
-"""Runs in a kernel's Python: reads one job a line, and runs its cells in a new process with the extension loaded.
+"""This worker runs in a kernel's Python. It reads one job a line, and runs each in a new process with the extension.
 
 Starting a kernel and importing CNTK takes seconds and there are hundreds of examples, so it imports once and forks.
 """
@@ -45,10 +45,10 @@ def main() -> None:
     shell = _Shell.instance(config=config, display_pub_class=_CardRecorder)
     _preload(shell)
     replies = os.fdopen(os.dup(1), "w", buffering=1)
-    gc.collect()  # so that no child needs a full collection, which would copy every page that it shares
+    gc.collect()  # Then no child needs a full collection, which would copy every page that it shares.
     print(cntk.__version__, file=replies)
     for line in sys.stdin:
-        if not hasattr(os, "fork"):  # on Windows a worker serves one job
+        if not hasattr(os, "fork"):  # On Windows a worker serves one job.
             _run(json.loads(line), shell)
         child = os.fork()
         if not child:
@@ -71,17 +71,17 @@ def _preload(shell: Any) -> None:
 
 
 def _run(job: Dict[str, Any], shell: Any) -> None:
-    """Never returns. Events are written as they happen, so that they outlast a crash."""
+    """Run one job, and exit the process. Events are written as they happen, so that they outlast a crash."""
     try:
         os.chdir(job["folder"])
         shell.starting_dir = os.getcwd()
         sys.path.insert(0, "")
-        random.seed(0)  # so that an example draws the same card each time
+        random.seed(0)  # An example must draw the same card each time.
         sys.modules["numpy"].random.seed(0)
         output = os.open(job["output"], os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         for descriptor, target in ((os.open(os.devnull, os.O_RDONLY), 0), (output, 1), (output, 2)):
             os.dup2(descriptor, target)
-        faulthandler.dump_traceback_later(job["seconds"], exit=True)  # works while native code hangs
+        faulthandler.dump_traceback_later(job["seconds"], exit=True)  # This works while native code hangs.
         with open(job["events"], "a", encoding="utf-8", buffering=1) as events:
             shell.display_pub.events = events
             shell.config.CntkNbhelp.entries = job["entries"]
