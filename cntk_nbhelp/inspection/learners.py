@@ -1,4 +1,4 @@
-"""Learners like the user's, for the copy. A live learner does not tell its kind, but its state narrows that down."""
+"""Make learners like the user's, for the copy. A live learner does not tell its kind, but its state narrows it down."""
 
 import math
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence, Tuple
@@ -17,7 +17,7 @@ _KINDS = {
     (2, True): ("adam", "fsadagrad"),
     (3, True): ("rmsprop",),
 }
-_USUAL = {
+_USUAL_SETTINGS = {
     **{kind: {"momentum": 0.9} for kind in ("momentum_sgd", "nesterov", "adam", "fsadagrad")},
     "rmsprop": {"gamma": 0.95, "inc": 1.2, "dec": 0.7, "max": 10.0, "min": 0.1},
 }
@@ -33,11 +33,13 @@ _SETTINGS = (
         "rho",
         "adamax",
     ),
-    *("need_ave_multiplier", *_USUAL["rmsprop"]),
+    *("need_ave_multiplier", *_USUAL_SETTINGS["rmsprop"]),
 )
 
 
 class Recipe(NamedTuple):
+    """All that is needed to make a learner like one of the user's."""
+
     kind: str
     parameters: Sequence[Any]  # These are the copy's.
     rate: float
@@ -59,7 +61,7 @@ class Recipe(NamedTuple):
         own.update({name: own[name] * scale for name in _PER_SAMPLE if name in own})
         if self.takes_mean:
             own["minibatch_size"] = cntk.learners.IGNORE
-        settings = {**_USUAL.get(self.kind, {}), **own}
+        settings = {**_USUAL_SETTINGS.get(self.kind, {}), **own}
         return getattr(cntk, self.kind)(self.parameters, self.schedule(self.rate, 1), **settings)
 
 
@@ -97,4 +99,6 @@ def _value(written: Optional[Expr], minibatch_size: float) -> Any:
         is_plain = made.is_call_of("cntk.momentum_schedule") and not made["minibatch_size"]
         written = made["momentum"] if is_plain else None
     value = written.value if written else None
-    return value if type(value) is bool else float(value) if is_number(value) else None  # type: ignore[arg-type]
+    if type(value) is bool:
+        return value
+    return float(value) if is_number(value) else None  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""The measured model: its nodes, which of them are the output and the targets, and how well it has learned."""
+"""A Network is the measured model: its nodes, which are the output and the targets, and how well it has learned."""
 
 from typing import Any, List, Optional, Sequence, Tuple
 
@@ -29,7 +29,7 @@ class Network:
     def __init__(self, trainer: Any, feed: Any, learner_calls: Sequence[Expr], sampler: Sampler, last_fed: Any) -> None:
         self._loss_function = trainer.loss_function  # The nodes expire with it.
         self.nodes = nodes_of(self._loss_function)
-        self.output, self.target, self.comparison = _ends(self.nodes, trainer.model)
+        self.output, self.target, self.comparison = _output_and_target(self.nodes, trainer.model)
         within = set(self.output.upstream)
         self.layers = [node for node in self.nodes if node in within]  # These lead from the inputs to the output.
         self.weighted = [node for node in self.layers if node.parameters]
@@ -45,7 +45,8 @@ class Network:
         # Weights that have blown up show nothing, so the copy then starts anew.
         learned = [parameter for own in owned for parameter in own]
         self.is_restarted = not all(signals.size_of(each.value) < BLOWN_UP_WEIGHTS for each in learned)
-        copy.restart(learned if self.is_restarted else ())
+        if self.is_restarted:
+            copy.restart(learned)
         measure_values(copy, self.nodes)
         self.samples = next(node for node in self.nodes[-1].upstream if node.variable.dynamic_axes).signal.samples
         self.loss = self.nodes[-1].signal.total / self.samples
@@ -185,7 +186,7 @@ class Network:
         return None if self.targets is None else signals.linear_skill(values, self.targets)
 
 
-def _ends(nodes: List[Node], model: Any) -> Tuple[Node, Optional[Node], str]:
+def _output_and_target(nodes: List[Node], model: Any) -> Tuple[Node, Optional[Node], str]:
     """Return the output, the targets if there are any, and the operation that compares the two directly."""
     joins = [node for node in nodes if sorted(each.is_learned for each in node.operands) == [False, True]]
     known = [node for node in joins if node.kind in _COMPARISONS]

@@ -11,7 +11,7 @@ DELAYS = ("PastValue", "FutureValue")
 
 
 class CannotInspect(Exception):
-    """The message tells the user why, and what to do."""
+    """Raised if a model cannot be inspected. The message tells the user why, and what to do."""
 
 
 class Signal(NamedTuple):
@@ -30,6 +30,8 @@ class Signal(NamedTuple):
 
 
 class Weights(NamedTuple):
+    """What was measured of one parameter."""
+
     name: str
     is_matrix: bool  # It multiplies its layer's input, as `W` does and `b` does not.
     size: float
@@ -84,7 +86,7 @@ class Node:
 
 
 def reached(starts: Iterable[Node], link: str, without: Optional[Node] = None) -> List[Node]:
-    """Return the nodes that can be reached through `operands` or `users`, without passing one of them."""
+    """Return the starts and the nodes that they reach through `operands` or `users`, never passing `without`."""
     found = list(starts)
     seen = {*found, without}
     for node in found:

@@ -1,4 +1,4 @@
-"""Questions that are answered by running the copy, with the user's weights, on other values for one node."""
+"""Answer questions by running the copy, with the user's weights, on other values for one node."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The statistics of a node's values, and how well those values predict the targets."""
+"""Compute the statistics of a node's values, and how well those values predict the targets."""
 
 from typing import Any, List, Optional
 
@@ -99,6 +99,7 @@ def answers(guesses: Any, targets: Any) -> Any:
 
 
 def _is_yes(guesses: Any) -> Any:
+    """Return which guesses mean yes: above 0 for scores, and above a half for probabilities."""
     return guesses > (0 if guesses.min() < -0.5 else 0.5)
 
 
@@ -143,6 +144,7 @@ def pattern_skill(values: Any, targets: Any) -> Optional[float]:
 
 
 def _held_out_skill(similarity: Any, targets: Any) -> Optional[float]:
+    """Return the leave-one-out skill of the best of a few ridge regressions on these similarities between samples."""
     strengths, directions = np.linalg.eigh(similarity / (np.trace(similarity) / len(targets) or 1))
     fits = []
     for ridge in (0.01, 0.3, 3):

@@ -1,4 +1,4 @@
-"""How the model does on rows from all over its training data, which one minibatch may not stand for."""
+"""Measure how the model does on rows from all over its training data, which one minibatch may not stand for."""
 
 from typing import Any, Callable, Dict, Iterable, List, NamedTuple, Optional, Sequence
 
@@ -44,6 +44,7 @@ def last_loss(trainer: Any, last_fed: Optional[Dict[Any, Any]], copy: ModelCopy,
 
 
 def _measured(feeds: Iterable[Dict[Any, Any]], copy: ModelCopy, nodes: Sequence[Node]) -> List[Dict[Node, Signal]]:
+    """Return the nodes' values on each feed that fits the inputs, or none if CNTK refuses one."""
     try:
         converted = (cntk.internal.sanitize_var_map(list(feed), feed) for feed in feeds if _fits(feed))
         return [signals_on(feed, copy, nodes) for feed in converted]
@@ -52,6 +53,7 @@ def _measured(feeds: Iterable[Dict[Any, Any]], copy: ModelCopy, nodes: Sequence[
 
 
 def _fits(feed: Dict[Any, Any]) -> bool:
+    """Return whether all the inputs of a feed are dense, and each row has its input's shape."""
     for variable, rows in feed.items():
         shapes = {np.shape(row)[len(variable.dynamic_axes) - 1 :] or (1,) for row in rows}
         if variable.is_sparse or not variable.dynamic_axes or shapes != {variable.shape or (1,)}:

@@ -1,4 +1,4 @@
-"""A few steps of training on the copy, as the user trains or with one thing changed."""
+"""A trial is a few steps of training on the copy, as the user trains or with one thing changed."""
 
 import itertools
 import math
@@ -94,7 +94,8 @@ class Trials:
             for recipe, learner in zip(self._recipes, learners):
                 learner.reset_smoothed_gradients()
                 learner.reset_learning_rate(recipe.schedule((rate or recipe.rate) * factor, self._trained_samples))
-                self._copy.restart(recipe.parameters if anew else ())
+                if anew:
+                    self._copy.restart(recipe.parameters)
             self._done[key] = self._train(trainer)
         return self._done[key]
 
@@ -133,6 +134,7 @@ def standardisation(node: Node) -> Tuple[Any, Any]:
 
 
 def _seconds_per_step(nodes: Sequence[Node]) -> float:
+    """Return a rough estimate of the time for one training step, from the sizes of the nodes alone."""
     seconds = 0.0
     for node in nodes:
         signal, weights = node.signal, sum(element_count(each.shape) for each in node.parameters)
