@@ -31,6 +31,7 @@ def setting(node: Node, name: str, ctx: InspectionContext) -> Optional[Expr]:
 
 
 def activation_removed(node: Node, ctx: InspectionContext) -> List[TextEdit]:
+    """Return the edits that remove a node's activation, or none if its code is unknown or makes several layers."""
     place = ctx.place(node)
     if place is None or not place.is_call or sum(ctx.place(each) == place for each in ctx.network.layers) > 1:
         return []
@@ -50,7 +51,7 @@ def activations_replaced(nodes: Iterable[Node], target: str, ctx: InspectionCont
     return [edits.replace(each, ref(target)) for each in dict.fromkeys(written) if each] if all(written) else []
 
 
-def starts_of(nodes: Iterable[Node], ctx: InspectionContext) -> List[Expr]:
+def written_inits(nodes: Iterable[Node], ctx: InspectionContext) -> List[Expr]:
     """Return the `init` that is written for the matrices of these nodes."""
     found = []
     for node in nodes:

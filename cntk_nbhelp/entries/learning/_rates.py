@@ -13,15 +13,16 @@ def rate_text(ctx: InspectionContext, factor: float = 1) -> str:
 def rate_place(ctx: InspectionContext) -> Optional[Expr]:
     """Return the number that sets the rate, or else what the learner is given for it."""
     learner = ctx.network.learners[0]
-    return _number(learner.call, learner.rate) or (learner.call and learner.call["lr"])
+    return _written_rate(learner.call, learner.rate) or (learner.call and learner.call["lr"])
 
 
 def rate_fix(factor: float, ctx: InspectionContext) -> FixDraft:
     """Return the entry's fix `rate`. It has edits only if each rate is written as the number that it is now."""
-    numbers = {_number(learner.call, learner.rate): learner.rate * factor for learner in ctx.network.learners}
+    numbers = {_written_rate(learner.call, learner.rate): learner.rate * factor for learner in ctx.network.learners}
     changes = [edits.replace(number, f"{rate:.3g}") for number, rate in numbers.items() if number and all(numbers)]
     return ctx.fix("rate", changes, rate=rate_text(ctx, factor))
 
 
-def _number(learner: Optional[Expr], rate: float) -> Optional[Expr]:
+def _written_rate(learner: Optional[Expr], rate: float) -> Optional[Expr]:
+    """Return the rate written in a learner's call that has this value, or None."""
     return next((each for each in written_rates(learner) if each.value == rate), None) if learner else None

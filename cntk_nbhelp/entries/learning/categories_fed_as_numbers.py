@@ -18,7 +18,9 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         return None
     whole = features[:, (features % 1 == 0).all(axis=0)].T
     columns = [each for each in whole if MIN_CATEGORIES <= len(set(each)) <= len(each) / 2]
-    for column in columns if len(columns) <= MAX_FEATURES else ():
+    if len(columns) > MAX_FEATURES:
+        return None
+    for column in columns:
         one_hot = column[:, None] == sorted(set(column))
         encoded, plain = network.skill_without_model(one_hot * 1.0), max(network.skill or 0, 0)
         if (encoded or 0) > plain + CLEARLY_BETTER and _is_jagged(one_hot, network.survey.targets):

@@ -20,7 +20,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     if supply is None or not live.is_array(supply.whole):
         return _from_reader(target, ctx)
     whole = supply.whole[:MAX_ROWS]
-    runs, answers = _runs(whole), network.answers(network.survey.guesses)
+    runs, answers = _count_runs(whole), network.answers(network.survey.guesses)
     is_grouped = answers is not None and 1 < runs <= 2 * max(2, whole[0].size)
     steps = whole.ravel()[1:] - whole.ravel()[:-1] if answers is None and whole[0].size == 1 else None
     is_ordered = steps is not None and runs > 1 and (steps.min() >= 0 or steps.max() <= 0)
@@ -42,11 +42,13 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     )
 
 
-def _runs(rows: Any) -> int:
+def _count_runs(rows: Any) -> int:
+    """Return the number of stretches of equal rows."""
     return 1 + int((rows[1:] != rows[:-1]).reshape(len(rows) - 1, -1).any(axis=1).sum()) if len(rows) > 1 else 1
 
 
 def _keeps_order(supply: Supply, ctx: InspectionContext) -> bool:
+    """Return whether training takes the rows in the order in which they are stored."""
     index = next(iter(supply.row_indices), None)
     if index is None:
         return supply.held is None
@@ -63,8 +65,9 @@ def _is_poor(ctx: InspectionContext) -> bool:
 
 
 def _from_reader(target: Node, ctx: InspectionContext) -> Optional[Finding]:
+    """Report long runs of one class in a minibatch from a reader that has `randomize=False`."""
     network, rows = ctx.network, ctx.network.targets
-    runs, setting = _runs(rows), _randomize_off(ctx)
+    runs, setting = _count_runs(rows), _randomize_off(ctx)
     if setting is None or not network.has_classes or len(rows) < runs * MIN_RUN or network.has_mastered:
         return None
     return ctx.finding(

@@ -15,7 +15,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     if not high or network.has_mastered:
         return _on_output(rates, ctx)
     node, rate = high[0], rates[high[0]]
-    written = list(dict.fromkeys(_written(each, ctx) for each in high))
+    written = list(dict.fromkeys(_written_rate(each, ctx) for each in high))
     changes = [_complement(each) for each in written if each and all(written)]
     return ctx.finding(
         at=written[0] or ctx.place(node),
@@ -41,7 +41,7 @@ def _rate(node: Node) -> float:
     return live.settings(live.innermost_producer(node.variable))["dropoutRate"]
 
 
-def _written(node: Node, ctx: InspectionContext) -> Optional[Expr]:
+def _written_rate(node: Node, ctx: InspectionContext) -> Optional[Expr]:
     place = ctx.place(node)
     is_dropout = place and place.is_call_of("cntk.layers.Dropout", "cntk.dropout")
     return (place["keep_prob"] or layer_option(place, "dropout_rate")) if place and is_dropout else None

@@ -2,7 +2,7 @@ from typing import Optional
 
 from cntk_nbhelp.ruleapi import Finding, InspectionContext, figure
 
-from ._layers import SIGMOIDS, activations_replaced, glorot_fix, starts_of
+from ._layers import SIGMOIDS, activations_replaced, glorot_fix, written_inits
 
 NEEDS = ("has_samples",)
 
@@ -29,7 +29,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     is_waiting = not network.steps_trained and not all(node.matrix and node.matrix.size for node in layers)
     if not (faded or is_weak) or is_waiting or not network.is_stuck:
         return None
-    starts, node = starts_of(layers, ctx), faded or first
+    starts, node = written_inits(layers, ctx), faded or first
     tanh = ctx.fix("tanh", activations_replaced(sigmoids, "cntk.tanh", ctx)) if is_sigmoid else None
     return ctx.finding(
         "sigmoid" if is_sigmoid else "",

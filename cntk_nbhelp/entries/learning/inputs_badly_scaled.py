@@ -17,8 +17,10 @@ SATURATED = 0.5
 def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     """Report data far from unit size, if it saturates the first layer or a trial does better with it standardised."""
     network = ctx.network
-    entries = {data: layer for layer in network.weighted for data in layer.operands if not data.is_learned}
-    for data, layer in () if network.has_learned else entries.items():
+    if network.has_learned:
+        return None
+    first_layers = {data: layer for layer in network.weighted for data in layer.operands if not data.is_learned}
+    for data, layer in first_layers.items():
         signal = data.signal
         is_large = abs(signal.rows).mean(axis=0).max() > LARGE
         is_small = WIPED_OUT < signal.spread < SMALL and signal.high - signal.low < 10 * SMALL
@@ -34,8 +36,9 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
             raw, scaled = network.trial(anew=True), network.trial(anew=True, standardised=data)
             ending = ctx.say("blows_up") if raw.rise > 10 else ctx.say("ends", loss=figure(raw.last))
             evidence.append(ctx.say("trial", steps=scaled.steps, scaled=figure(scaled.last), raw=ending))
+        variant = "" if is_large else "small"
         return ctx.finding(
-            "saturated" if flat else "" if is_large else "small",
+            "saturated" if flat else variant,
             at=ctx.place(flat or layer),
             tables=ctx.picture(flat or data),
             fixes=[_standardise(data, ctx)],
@@ -50,6 +53,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
 
 
 def _is_helped(data: Node, ctx: InspectionContext) -> bool:
+    """Return whether a trial does clearly better with this data standardised."""
     network = ctx.network
     if not network.learners or data is network.target:
         return False
@@ -61,7 +65,7 @@ def _is_helped(data: Node, ctx: InspectionContext) -> bool:
 
 
 def _standardise(data: Node, ctx: InspectionContext) -> FixDraft:
-    """Return an edit that scales the input inside the model, if one shift and one factor suit all its features."""
+    """Return the fix, which scales the input inside the model if one shift and one factor suit all its features."""
     rows, use = data.signal.rows, None if data.operands else _only_use(data, ctx)
     spreads = rows.std(axis=0)
     if use is None or spreads[spreads > 0].mean() < 0.3 * rows.std() or spreads.max() > 5 * spreads.mean():

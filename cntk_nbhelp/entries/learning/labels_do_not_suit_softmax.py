@@ -22,7 +22,9 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     if max(several, empty) < MANY:
         return None
     is_binary = ((rows == 0) | (rows == 1)).all()
-    variant = "" if several and not is_binary else "several" if several else "empty"
+    variant = "empty"
+    if several:
+        variant = "several" if is_binary else ""
     return ctx.finding(
         variant,
         at=ctx.place(target),

@@ -19,9 +19,8 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         return None
     if network.has_other_inputs:  # With a reward, the labels may be actions that are random on purpose.
         return None
-    is_guessing = (network.surveyed_skill or 0) < NO_SKILL or network.survey.loss > 0.85 * (
-        network.constant_loss or math.inf
-    )
+    has_no_skill = (network.surveyed_skill or 0) < NO_SKILL
+    is_guessing = has_no_skill or network.survey.loss > 0.85 * (network.constant_loss or math.inf)
     inputs = [node for node in network.layers if not node.operands]
     if network.has_learned:
         return _learned_by_heart(inputs[0], target, ctx)
@@ -42,6 +41,7 @@ def _learned_by_heart(given: Node, target: Node, ctx: InspectionContext) -> Opti
 
 
 def _reordered(given: Node, target: Node, ctx: InspectionContext) -> Optional[Finding]:
+    """Report a call that reorders only the inputs or only the labels, or rows that are picked by different indices."""
     features, labels = ctx.supply(given), ctx.supply(target)
     if features is None or labels is None or (features.whole is labels.whole and features.whole is not None):
         return None

@@ -24,7 +24,9 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     pointwise = _pointwise(ctx)
     if pointwise:
         return pointwise
-    for node in () if network.has_mastered else network.layers[:-1]:
+    if network.has_mastered:
+        return None
+    for node in network.layers[:-1]:
         if len(node.operands) != 1 or node.kind in _PASS_ALL_ON:
             continue
         finding = _squashing(node, ctx) or (_too_narrow(node, ctx) if node.matrix else _discarding(node, ctx))
@@ -42,7 +44,7 @@ def _skill(node: Node, ctx: InspectionContext) -> Optional[float]:
     return max((each for each in map(ctx.network.linear_skill, views) if each is not None), default=None)
 
 
-def _loss_at(node: Node, ctx: InspectionContext, margin: float = CLEARLY_BETTER) -> Optional[Tuple[float, float]]:
+def _skill_drop(node: Node, ctx: InspectionContext, margin: float = CLEARLY_BETTER) -> Optional[Tuple[float, float]]:
     """Return the skill before and after the node, if the first is clearly above both the second and the model's."""
     skills = [_skill(each, ctx) for each in node.upstream[1:] if not each.is_learned or each in node.operands]
     before, after = max((each for each in skills if each is not None), default=None), _skill(node, ctx)
@@ -52,12 +54,13 @@ def _loss_at(node: Node, ctx: InspectionContext, margin: float = CLEARLY_BETTER)
 
 
 def _too_narrow(node: Node, ctx: InspectionContext) -> Optional[Finding]:
+    """Report a hidden layer with so few units that it loses what predicts the targets."""
     network, width = ctx.network, live.element_count(node.shape)
     is_hidden = any(each.matrix for each in node.downstream[1:])
     is_narrow = 0 < width <= NARROW and width < live.element_count(network.output.shape) - 1
     is_reducing = 0 < width < live.element_count(node.operands[0].shape) and network.steps_trained >= MANY_STEPS
     is_suspect = is_hidden and network.steps_trained and (is_narrow or is_reducing)
-    skills = _loss_at(node, ctx, CLEARLY_BETTER / 2 if is_narrow else CLEARLY_BETTER) if is_suspect else None
+    skills = _skill_drop(node, ctx, CLEARLY_BETTER / 2 if is_narrow else CLEARLY_BETTER) if is_suspect else None
     if skills is None or network.is_autoencoder:  # An autoencoder is narrow on purpose.
         return None
     if len(node.shape) > 1:
@@ -107,10 +110,11 @@ def _squashing(node: Node, ctx: InspectionContext) -> Optional[Finding]:
 
 
 def _discarding(node: Node, ctx: InspectionContext) -> Optional[Finding]:
+    """Report an operation without a matrix that loses what predicts the targets, such as a wrong reduction."""
     given = node.operands[0]
     is_fixed = not given.is_learned or ctx.network.steps_trained  # New weights may yet put the signal where it is kept.
     is_after_recurrence = node.kind == "Sequence::Slice" and any(each.kind in _DELAYS for each in given.upstream)
-    skills = _loss_at(node, ctx) if is_fixed and not is_after_recurrence and node.ending != "ReLU" else None
+    skills = _skill_drop(node, ctx) if is_fixed and not is_after_recurrence and node.ending != "ReLU" else None
     if skills is None or (_skill(given, ctx) or 0) < skills[1] + CLEARLY_BETTER:
         return None
     place = ctx.place(node)
@@ -123,8 +127,11 @@ def _discarding(node: Node, ctx: InspectionContext) -> Optional[Finding]:
 
 
 def _other_axes(given: Node, reduction: str, ctx: InspectionContext) -> Iterator[Tuple[float, int]]:
+    """Yield the skill that the same reduction would leave along each axis, with that axis."""
     rows = given.signal.rows
-    for axis in range(len(given.shape)) if rows.shape[1] == live.element_count(given.shape) else ():
+    if rows.shape[1] != live.element_count(given.shape):
+        return
+    for axis in range(len(given.shape)):
         reduced = getattr(rows.reshape(-1, *given.shape), reduction)(axis=axis + 1)
         yield ctx.network.linear_skill(reduced) or 0, axis
 

@@ -33,6 +33,7 @@ def _is_outside_domain(node: Node) -> bool:
 
 
 def _in_values(node: Node, ctx: InspectionContext, variant: str = "") -> Finding:
+    """Return the finding for a node whose values are at fault, with the range of what it is given."""
     given = next((each for each in node.operands if each.is_learned), next(iter(node.operands), None))
     return ctx.finding(
         variant if given else "input",

@@ -21,9 +21,8 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     """Report a setting of the learner with which a trial learns next to nothing, if it learns without it."""
     network = ctx.network
     # Weights that have shrunk to almost nothing may still rank the classes rightly.
-    if network.has_learned and (
-        not any(each.settings for each in network.learners) or network.is_progress(network.loss)
-    ):
+    has_settings = any(each.settings for each in network.learners)
+    if network.has_learned and (not has_settings or network.is_progress(network.loss)):
         return None
     for learner, name in ((learner, name) for learner in network.learners for name in _SUSPECTS):
         (variant, is_suspect), written = _SUSPECTS[name], learner.call and learner.call[name]

@@ -9,7 +9,7 @@ from ._rates import rate_text
 NEEDS = ("learners",)
 
 DECAYED = 20
-EARLY = 0.3  # of the training
+EARLY = 0.3  # This is a share of the training.
 FEW_STEPS = 100
 
 
@@ -19,12 +19,8 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     resets = list(ctx.calls("cntk.Learner.reset_learning_rate"))
     written = [each.value for each in written_rates(learner.call)] if learner.call and resets else []
     first = max([rate for _, rate in learner.rates] + written)
-    if (
-        not learner.rate < first / DECAYED
-        or network.has_skill(0.9)
-        or network.is_restarted
-        or not network.steps_trained
-    ):
+    has_decayed = learner.rate < first / DECAYED
+    if not has_decayed or network.has_skill(0.9) or network.is_restarted or not network.steps_trained:
         return None
     is_scheduled = len(learner.rates) > 1 and learner.epoch_size and not resets
     lasted = max((end for end, rate in learner.rates if rate >= first / DECAYED), default=0)

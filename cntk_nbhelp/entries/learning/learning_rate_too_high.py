@@ -28,15 +28,15 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     is_ahead = is_trained and network.is_progress(network.loss)
     own = network.trial(anew=True)
     is_worse = own.gain < (0 if is_trained else -1) and own.rise > 2
-    is_wrecked = (own.swing > SMOOTH if _has_died(ctx) else own.rise > SPIKE) and (
-        network.steps_trained or own.gain < 0
-    )
+    is_unstable = own.swing > SMOOTH if _has_died(ctx) else own.rise > SPIKE
+    is_wrecked = is_unstable and (network.steps_trained or own.gain < 0)
     is_certain = (is_worse or is_wrecked) and (not is_ahead or _has_died(ctx))
     if not (is_certain or (is_trained and own.swing > SMOOTH)):
         return None
     learner, size = network.learners[0], round(network.minibatch_size or network.samples)
     is_summed = learner.kind in _PLAIN and learner.rate_samples == 1 and not learner.takes_mean and size > 1
-    for factor in (1 / size, *(each for each in FACTORS if each < 0.3 / size)) if is_summed else FACTORS:
+    factors = (1 / size, *(each for each in FACTORS if each < 0.3 / size)) if is_summed else FACTORS
+    for factor in factors:
         lower = network.trial(anew=True, factor=factor)
         if lower.swing >= SMOOTH or lower.gain <= 0.02:
             continue

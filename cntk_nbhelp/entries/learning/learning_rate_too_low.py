@@ -29,7 +29,12 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         return ctx.finding("zero", at=rate_place(ctx), tables=ctx.picture())
     # The pace is proportional to a low rate, unless the steps are so small that they are lost in rounding.
     highest = min(math.ceil(math.log10(AIMED_AT / max(pace, 1e-12))), math.floor(math.log10(1 / rate) + 1e-9))
-    lowest = 1 if pace > SLOW else 2 if network.steps_trained >= MANY_STEPS or slow > SLOW else 3
+    if pace > SLOW:
+        lowest = 1
+    elif network.steps_trained >= MANY_STEPS or slow > SLOW:
+        lowest = 2
+    else:
+        lowest = 3
     for power in range(highest, lowest - 1, -1)[:MAX_TRIALS]:
         higher = network.trial(factor=10**power)
         gain = (network.loss - higher.loss_after) / abs(network.loss)

@@ -16,7 +16,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
 
 
 def _without_minimum(ctx: InspectionContext) -> Optional[Finding]:
-    """Put wrong answers in the place of the output, and report those that the loss does not mind."""
+    """Report wrong answers that the loss does not mind, found by putting them in the place of the output."""
     network = ctx.network
     targets, loss = network.targets, network.nodes[-1]
     step = 3 * float(targets.std()) or 1.0

@@ -45,9 +45,10 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
 
 
 def _clipping(node: Node) -> Optional[Tuple[str, float, float]]:
-    bounds = (
-        [each.as_constant().value for each in node.operation.inputs if each.is_constant] if node.kind == "Clip" else []
-    )
+    """Return the name and range of a clip with constant bounds, in the form of `_RANGES`, or else None."""
+    if node.kind != "Clip":
+        return None
+    bounds = [each.as_constant().value for each in node.operation.inputs if each.is_constant]
     is_plain = len(bounds) == 2 and all(each.size == 1 for each in bounds)
     numbers = [float(f"{each.item():.4g}") for each in bounds] if is_plain else []
     return ("a clip", min(numbers), max(numbers)) if numbers else None

@@ -18,14 +18,13 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     if node is None or network.has_learned:
         return None
     given = max(node.operands, key=lambda each: each.signal.spread, default=None)
+    is_normalising = node.ending in ("Softmax", "LogSoftmax") or node.kind == "LayerNormalization"
     return ctx.finding(
         "" if given else "input",
         at=ctx.place(node),
         tables=ctx.picture(node),
         fixes=[ctx.fix("operation" if given else "data", layer=ctx.called(node))],
-        evidence=[ctx.say("one_value")]
-        if node.ending in ("Softmax", "LogSoftmax") or node.kind == "LayerNormalization"
-        else [],
+        evidence=[ctx.say("one_value")] if is_normalising else [],
         weights=figure(node.matrix.size) if node.matrix and node.matrix.size < SMALL_WEIGHTS else None,
         layer=ctx.called(node),
         given=given and ctx.called(given),

@@ -49,14 +49,10 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
 def _is_the_same_in_each_round(step: Expr, ctx: InspectionContext) -> bool:
     feed = feed_argument(step)
     loops = loops_around(step)
-    if (
-        feed is None
-        or not loops
-        or not uses.runs_once(loops[-1])
-        or any(loops[-1].contains(call) for call in shuffles(ctx))
-    ):
+    if feed is None or not loops or not uses.runs_once(loops[-1]):
         return False
-    return _is_fixed(feed, loops[-1], set())
+    is_shuffled = any(loops[-1].contains(call) for call in shuffles(ctx))
+    return not is_shuffled and _is_fixed(feed, loops[-1], set())
 
 
 def _is_fixed(code: Expr, loop: Expr, seen: Set[Expr]) -> bool:

@@ -28,6 +28,7 @@ def _delays(node: Node) -> Set[str]:
 
 
 def _is_start(node: Node) -> bool:
+    """Return whether the step that is kept is the one at which the recurrence starts."""
     return (_step_taken(node) == "first") == ("PastValue" in _delays(node))
 
 
@@ -41,10 +42,9 @@ def _step_taken(node: Node) -> str:
 
 
 def _wrong_end(node: Node, is_forward: bool, ctx: InspectionContext) -> Finding:
-    place, (taken, other) = ctx.place(node), ("first", "last") if is_forward else ("last", "first")
-    written = (
-        [each for each in place.parts if each.refers_to(f"cntk.sequence.{taken}") and not each.is_call] if place else []
-    )
+    place = ctx.place(node)
+    taken, other = ("first", "last") if is_forward else ("last", "first")
+    written = [each for each in place.parts if each.refers_to(f"cntk.sequence.{taken}")] if place else []
     change = edits.replace(written[0], ref(f"cntk.sequence.{other}")) if len(written) == 1 else None
     return ctx.finding(
         at=place,
@@ -58,6 +58,7 @@ def _wrong_end(node: Node, is_forward: bool, ctx: InspectionContext) -> Finding:
 
 
 def _after_padding(node: Node, ctx: InspectionContext) -> Optional[Finding]:
+    """Report a recurrence that is read after it has run over much padding."""
     network, taken = ctx.network, _step_taken(node)
     data = [each for each in node.upstream if each.signal.sequences is not None and not each.operands]
     given = next((each for each in data if MUCH_PADDING < each.signal.padding[_ENDS[taken]] < 1), None)

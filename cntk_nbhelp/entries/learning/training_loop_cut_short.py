@@ -59,14 +59,13 @@ def _restored_in(loop: Expr) -> Optional[Expr]:
     """Return a call that loads weights in every round, if nothing in the loop saves any."""
     loads = loop.calls("cntk.Function.restore", "cntk.Trainer.restore_from_checkpoint")
     is_saved = loop.calls("cntk.Function.save", "cntk.Trainer.save_checkpoint")
-    return (
-        None
-        if is_saved or _rounds(loop) < MIN_ROUNDS
-        else next((each for each in loads if not each.is_in_branch), None)
-    )
+    if is_saved or _rounds(loop) < MIN_ROUNDS:
+        return None
+    return next((each for each in loads if not each.is_in_branch), None)
 
 
 def _rounds(loop: Expr) -> int:
+    """Return how often a loop over a `range` runs, or 0 if that is not known."""
     counter = loop.iterable
     bounds = [each.value for each in counter.positional] if counter and counter.is_call_of("builtins.range") else []
     return len(range(*bounds)) if bounds and all(type(each) is int for each in bounds) and 0 not in bounds[2:] else 0
@@ -81,6 +80,7 @@ def _reads_finished_loop(step: Expr) -> bool:
 
 
 def _only_tested(ctx: InspectionContext) -> Optional[Finding]:
+    """Report a loop that calls `test_minibatch`, when no call that trains is ever reached."""
     tests = ctx.calls("cntk.Trainer.test_minibatch")
     call = next((each for each in tests if each.enclosing_loop), None)
     callers = (each.enclosing_function for each in ctx.calls(*roles.TRAINING))

@@ -2,14 +2,14 @@ from typing import Optional
 
 from cntk_nbhelp.ruleapi import Finding, InspectionContext
 
-from ._layers import glorot_fix, starts_of
+from ._layers import glorot_fix, written_inits
 
 
 def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     """Report weights that are NaN, when a copy with new weights shows no reason for it."""
     if not ctx.network.is_restarted:
         return None
-    starts = starts_of(ctx.network.weighted, ctx)
+    starts = written_inits(ctx.network.weighted, ctx)
     return ctx.finding(
         "start" if starts else "",
         at=starts[0] if starts else None,

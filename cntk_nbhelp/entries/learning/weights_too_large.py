@@ -2,7 +2,7 @@ from typing import Optional
 
 from cntk_nbhelp.ruleapi import Finding, InspectionContext, figure, percent
 
-from ._layers import glorot_fix, starts_of, weighted_before
+from ._layers import glorot_fix, written_inits, weighted_before
 
 SATURATED = 0.6
 WHOLLY_SATURATED = 0.85
@@ -43,9 +43,9 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     largest = max(network.layers, key=lambda each: each.signal.size)
     return ctx.finding(
         "" if huge else "saturated",
-        at=next(iter(starts_of([layer], ctx)), ctx.place(node)),
+        at=next(iter(written_inits([layer], ctx)), ctx.place(node)),
         tables=ctx.picture(node),
-        fixes=[glorot_fix(starts_of(network.weighted, ctx), ctx), ctx.fix("clip") if huge else None],
+        fixes=[glorot_fix(written_inits(network.weighted, ctx), ctx), ctx.fix("clip") if huge else None],
         layer=ctx.called(node),
         weights=figure(layer.matrix.size),
         share=percent(node.saturated),
