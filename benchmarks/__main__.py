@@ -1,4 +1,4 @@
-"""All the benchmarks, as Markdown tables: `make bench`. Run it on an idle machine."""
+"""Print all the benchmarks as Markdown tables: `make bench`. Run it on an idle machine."""
 
 from benchmarks import files, inspection, kernels, logs, notebooks, origins, scaling
 

@@ -1,4 +1,4 @@
-"""What it costs to look for a flaw in a CTF file, by the file's size.
+"""Measure what it costs to look for a flaw in a CTF file, by the file's size.
 
 The larger files are sparse on disk: 2 MB of rows, a hole, and a last row.
 """

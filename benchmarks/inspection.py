@@ -1,4 +1,4 @@
-"""What `%cntk_inspect` costs, beside a training step of the same model: `python -m benchmarks.inspection`.
+"""Measure what `%cntk_inspect` costs, beside a training step of the same model: `python -m benchmarks.inspection`.
 
 Times are processor time. Memory is how far the peak of the resident set rises: from before the model is built to the
 end of its first steps, and from there to the end of the inspection. The rate is too low, so that trials are run.

@@ -1,4 +1,4 @@
-"""What the extension costs in a real CNTK kernel, beside plain IPython and friendly: `python -m benchmarks.kernels`.
+"""Measure the extension in a real CNTK kernel, beside plain IPython and friendly: `python -m benchmarks.kernels`.
 
 Each round starts one kernel of each kind, and sends every piece of work to the three in turn, in a rotating order.
 Times are from request to idle, and the figures are medians over all rounds.
@@ -32,7 +32,7 @@ ERRORS = [
 ]
 RESIDENT_MEGABYTES = "int(open('/proc/self/statm').read().split()[1]) * 4096 / 2 ** 20"
 
-Samples = Dict[str, Dict[str, List[float]]]  # milliseconds, by work and by kind of kernel
+Samples = Dict[str, Dict[str, List[float]]]  # These are milliseconds, by work and by kind of kernel.
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def milliseconds(kernel: Kernel, source: str, status: str = "ok", cards: int = 0
 
 
 def measure(rounds: int = 10) -> Samples:
-    _round(0, defaultdict(lambda: defaultdict(list)))  # fills the caches that any user's second kernel would find
+    _round(0, defaultdict(lambda: defaultdict(list)))  # This fills the caches that a second kernel would find.
     first_rows = ["Switching on", *(work for _, work in FIRST_CELLS)]
     samples: Samples = defaultdict(lambda: defaultdict(list), {work: defaultdict(list) for work in first_rows})
     for number in range(rounds):
@@ -70,7 +70,8 @@ def _round(number: int, samples: Samples) -> None:
         def each(work: str, source: str, fails: bool = False) -> None:
             order.append(order.pop(0))
             for kind in order:
-                status, cards = ("error", int(kind == "ours")) if fails else ("ok", 0)
+                status = "error" if fails else "ok"
+                cards = 1 if fails and kind == "ours" else 0
                 samples[work][kind].append(milliseconds(kernels[kind], source, status, cards))
 
         # The extension loads its checks when the kernel is idle, so no kernel may gain from the others' turns.
@@ -89,7 +90,7 @@ def _round(number: int, samples: Samples) -> None:
 
 
 def memory_growth() -> float:
-    """Megabytes resident after 1,000 errors, less those after 10."""
+    """Return the megabytes resident after 1,000 errors, less those after 10."""
     with cntk_kernel() as kernel:
         kernel.run(SWITCH_ON["ours"])
         kernel.run(MODEL)

@@ -1,4 +1,4 @@
-"""`cntk-nbhelp explain` on long logs, against a Python loop that only reads their lines: `python -m benchmarks.logs`.
+"""Time `cntk-nbhelp explain` on long logs, against a loop that only reads their lines: `python -m benchmarks.logs`.
 
 Both run as whole processes, in turn, and are timed by the processor time that they use.
 """
@@ -22,7 +22,7 @@ class Result(NamedTuple):
     log: str
     seconds: float
     times_reading: float
-    times_a_tenth: float  # against the same kind of log at a tenth of the size
+    times_a_tenth: float  # This is against the same kind of log at a tenth of the size.
     peak_megabytes: float
 
 
@@ -64,7 +64,7 @@ LOGS: Dict[str, Callable[[random.Random], Iterator[str]]] = {
 
 
 def measure(megabytes: int = 100, repeats: int = 5, logs: Sequence[str] = tuple(LOGS)) -> List[Result]:
-    """Medians for each kind of log. Every log ends in an error, which must be found."""
+    """Return the medians for each kind of log. Every log ends in an error, which must be found."""
     with tempfile.TemporaryDirectory() as folder:
         return [_measure(name, Path(folder), megabytes * 10**6, repeats) for name in logs]
 
@@ -73,7 +73,7 @@ def _measure(name: str, folder: Path, size: int, repeats: int) -> Result:
     whole, tenth = _write(folder / "whole.log", name, size), _write(folder / "tenth.log", name, size // 10)
     explain = ["-m", "cntk_nbhelp", "explain", "--json"]
     commands = [[*explain, whole], ["-c", READ_LINES, whole], [*explain, tenth]]
-    _run(commands[2])  # fills the catalog's cache
+    _run(commands[2])  # This fills the catalog's cache.
     runs = list(zip(*([_run(command) for command in commands] for _ in range(repeats))))
     if json.loads(runs[0][0].output.splitlines()[0])["id"] is None:
         raise RuntimeError(f"the error at the end of the log of {name} was not recognised")

@@ -1,4 +1,4 @@
-"""What a long session and a long notebook cost: `python -m benchmarks.notebooks`.
+"""Measure what a long session and a long notebook cost: `python -m benchmarks.notebooks`.
 
 The work runs in real CNTK kernels. Times are medians from request to idle.
 """

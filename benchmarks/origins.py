@@ -1,4 +1,4 @@
-"""What it costs to record where each node is made: `python -m benchmarks.origins`.
+"""Measure what it costs to record where each node is made: `python -m benchmarks.origins`.
 
 One kernel loads and unloads the extension in turn. Each piece of work is timed within its cell, in processor time, and
 the ratio is the median over the pairs.

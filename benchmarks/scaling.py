@@ -1,4 +1,4 @@
-"""How the cost of an error grows with the notebook: `python -m benchmarks.scaling`.
+"""Measure how the cost of an error grows with the notebook: `python -m benchmarks.scaling`.
 
 Each size runs in a real CNTK kernel, and the figure is the median time from request to idle with the extension
 loaded, less that in the same kernel with it unloaded.
@@ -15,7 +15,7 @@ REPEATS = 7
 
 class Dimension(NamedTuple):
     large: int
-    prepare: Callable[[Kernel, int], str]  # makes a notebook of this size, and returns the cell that fails
+    prepare: Callable[[Kernel, int], str]  # It makes a notebook of this size, and returns the cell that fails.
 
 
 def _graph(kernel: Kernel, size: int) -> str:
