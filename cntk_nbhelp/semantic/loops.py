@@ -27,10 +27,8 @@ def looped_over(name: Expr) -> Optional[Expr]:
     yielded = next((each.children[0] for each in yields if each.children), None)
     if not unpacked:
         return yielded or iterable
-    if iterable.is_call_of("builtins.zip"):
-        parts = iterable.positional
-    else:
-        parts = yielded.items if yielded else []
+    yielded_parts = yielded.items if yielded else []
+    parts = iterable.positional if iterable.is_call_of("builtins.zip") else yielded_parts
     return parts[unpacked[0]] if len(unpacked) == 1 and unpacked[0] < len(parts) else None
 
 

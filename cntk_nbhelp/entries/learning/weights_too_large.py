@@ -2,7 +2,7 @@ from typing import Optional
 
 from cntk_nbhelp.ruleapi import Finding, InspectionContext, figure, percent
 
-from ._layers import glorot_fix, written_inits, weighted_before
+from ._layers import glorot_fix, weighted_before, written_inits
 
 SATURATED = 0.6
 WHOLLY_SATURATED = 0.85
