@@ -1,1 +1,1 @@
-"""Readers of the user's data files. Each reads a bounded amount, whatever the file's size, through `opening.py`."""
+"""These modules read the user's data files, each a bounded amount whatever its size, through `opening.py`."""

@@ -1,4 +1,7 @@
-"""CNTK's text format: `[sequence id] |field values |field values`, with dense values or `index:value` pairs."""
+"""Parse and check CNTK's text format (CTF).
+
+A row is `[sequence id] |field values |field values`, with dense values or `index:value` pairs.
+"""
 
 import re
 from itertools import groupby
@@ -6,9 +9,9 @@ from typing import Callable, Dict, Iterable, Iterator, List, NamedTuple, Optiona
 
 from .opening import FileLine
 
-# What can be wrong with a row.
-BLANK = "blank"  # it has no field that is read
-STRAY_TEXT = "stray text"  # before its first field, other than a sequence id
+# These are the kinds of `Flaw`.
+BLANK = "blank"  # The row has no field.
+STRAY_TEXT = "stray text"  # Text other than a sequence id stands outside the named fields.
 REPEATED_FIELD = "repeated field"
 NOT_A_NUMBER = "not a number"
 TOO_MANY_VALUES = "too many values"
@@ -20,14 +23,14 @@ MISSING_FIELD = "missing field"
 _FIELD = re.compile(r"\|([^\s|]*)([^|]*)")
 _VALUE = re.compile(r"\S+")
 _ID = re.compile(r"[ \t]*([0-9]*)[ \t]*")
-_NUMBER = r"[-+]?[0-9]+(?:\.|(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)"  # CNTK reads neither `.5` nor `1.e3`
+_NUMBER = r"[-+]?[0-9]+(?:\.|(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)"  # CNTK reads neither `.5` nor `1.e3`.
 _DENSE = re.compile(_NUMBER)
 _SPARSE = re.compile(rf"([0-9]{{1,20}}):{_NUMBER}")
 _PLAIN_DENSE = re.compile(rf"(?:[ \t]+{_NUMBER})*[ \t]*")
 
 
 class Column(NamedTuple):
-    """What a StreamDef expects of a field."""
+    """The name, size and form that a StreamDef expects of a field."""
 
     field: str
     size: int
@@ -35,9 +38,11 @@ class Column(NamedTuple):
 
 
 class Field(NamedTuple):
+    """One `|name values` part of a row."""
+
     name: str
-    text: str  # its values
-    start: int  # of its bar, in the line
+    text: str  # This is all that follows the name.
+    start: int  # This is the position of its bar in the line.
     end: int
 
     @property
@@ -46,13 +51,15 @@ class Field(NamedTuple):
 
     @property
     def width(self) -> int:
-        """Return the least `shape` that holds it."""
+        """Return the smallest `shape` that holds the field's values."""
         if ":" not in self.text:
             return len(self.values)
         return max((int(pair.group(1)) + 1 for pair in map(_SPARSE.fullmatch, self.values) if pair), default=0)
 
 
 class Flaw(NamedTuple):
+    """Something in a row that CNTK refuses, with its span in the line."""
+
     kind: str
     line: FileLine
     start: int = 0
@@ -87,7 +94,10 @@ def first_flaw(
     is_whole: bool = True,
     check_deadline: Callable[[], None] = lambda: None,
 ) -> Optional[Flaw]:
-    """Return the first thing in these consecutive lines that CNTK refuses. A short row is none: CNTK pads it."""
+    """Return the first thing in these consecutive lines that CNTK refuses.
+
+    A short row is no flaw, as CNTK pads it. Unless `is_whole`, the last sequence may go on past these lines.
+    """
     wanted = {column.field: column for column in columns}
     sequences = _sequences(lines)
     for place, sequence in enumerate(sequences):
@@ -124,7 +134,7 @@ def _sequences(lines: Sequence[FileLine]) -> List[List[FileLine]]:
     If the first row has no id, each row is a sequence. Otherwise one with no id goes on with the one before.
     """
     first = next((place for place, line in enumerate(lines) if line.text.strip() or line.number != place + 1), None)
-    rows = [] if first is None else lines[first:]  # blank lines are allowed at the very start
+    rows = [] if first is None else lines[first:]  # Blank lines are allowed at the very start.
     if not rows or not _sequence_id(rows[0]):
         return [[line] for line in rows]
     ids = [""]
@@ -147,13 +157,17 @@ def _row_flaw(line: FileLine, fields: Sequence[Field], wanted: Dict[str, Column]
         if column and field.name in seen:
             return Flaw(REPEATED_FIELD, line, field.start, field.end, column)
         seen.add(field.name)
-        flaw = column and next((_sparse_flaws if column.is_sparse else _dense_flaws)(line, field, column), None)
+        if column is None:
+            continue
+        find_flaws = _sparse_flaws if column.is_sparse else _dense_flaws
+        flaw = next(find_flaws(line, field, column), None)
         if flaw:
             return flaw
     return None
 
 
 def _value_flaws(line: FileLine, field: Field, column: Column, kind_of: Callable[[str], str]) -> Iterator[Flaw]:
+    """Yield a flaw for each value of the field to which `kind_of` gives a kind."""
     offset = field.start + 1 + len(field.name)
     for value in _VALUE.finditer(field.text):
         kind = kind_of(value.group())

@@ -1,4 +1,4 @@
-"""An image map file: on each line an optional key, a path and a class id, separated by tabs."""
+"""Read an image map file, whose lines have an optional key, a path and a class id, separated by tabs."""
 
 import os
 import re
@@ -18,7 +18,7 @@ class MapFlaw(NamedTuple):
 
 
 def map_flaws(path: str, classes: Optional[int]) -> Iterator[MapFlaw]:
-    """Yield the lines in the head of the file that CNTK refuses."""
+    """Yield a flaw for each line in the head of the file that CNTK refuses."""
     for line in head_of(path).lines:
         columns = line.text.split("\t")[:3]
         number = re.match(r"\s*\+?([0-9]{1,18})", columns[-1])
@@ -36,7 +36,9 @@ def listed_images(path: str) -> Iterator[Tuple[FileLine, str]]:
         columns = line.text.split("\t")[:3]
         if len(columns) > 1:
             image = columns[-2]
-            yield line, (os.path.dirname(path) or ".") + image[3:] if image.startswith("...") else image
+            if image.startswith("..."):
+                image = (os.path.dirname(path) or ".") + image[3:]
+            yield line, image
 
 
 def line_naming(path: str, file: str) -> Optional[FileLine]:

@@ -10,7 +10,7 @@ UNDECODABLE = "undecodable"
 
 _PNG, _JPEG = b"\x89PNG", b"\xff\xd8"
 _END_MARKS = {_PNG: b"IEND\xaeB`\x82", _JPEG: b"\xff\xd9"}
-_TAIL_BYTES = 4096  # some programs pad a file after its end mark
+_TAIL_BYTES = 4096  # Some programs pad a file after its end mark.
 
 
 def flaw_of(path: str) -> str:
@@ -30,6 +30,7 @@ def is_cut_jpeg(path: str) -> bool:
 
 
 def _lacks_end(path: str, signature: bytes) -> bool:
+    """Return whether the file starts with this signature but lacks the end mark of that format."""
     if read_bytes(path, len(signature)) != signature:
         return False
     return _END_MARKS[signature] not in read_bytes(path, _TAIL_BYTES, max(size_of(path) - _TAIL_BYTES, 0))

@@ -22,10 +22,10 @@ HDF5 = "an HDF5 file"
 TEXT = "a text file"
 NOTHING = "empty"
 UNKNOWN_KIND = "in no format that CNTK reads"
-UNREADABLE = "unreadable"  # `opening.obstacle` says why
+UNREADABLE = "unreadable"  # `opening.obstacle` says why.
 
 HEAD_BYTES = 1024
-NEWEST_OPSET = 9  # that any CNTK reads
+NEWEST_OPSET = 9  # No release of CNTK reads a newer one.
 
 # A model over 2 GB starts with this and the length of its message; the weights follow the message.
 _LARGE_MODEL_MARK = b"ktnc"
@@ -43,12 +43,14 @@ _ONNX_GRAPH, _ONNX_OPSET, _ONNX_PRODUCER = 7, 8, 2
 
 
 class ModelFile(NamedTuple):
+    """What a file's content shows it to be."""
+
     kind: str
     size: int = 0
     is_cut_short: bool = False
-    full_size: int = 0  # what it should at least measure, where a cut file or an LFS pointer tells
-    opset: int = 0  # of an ONNX model
-    producer: str = ""  # of an ONNX model, such as `pytorch`
+    full_size: int = 0  # This is its least true size, if a cut file or an LFS pointer tells that.
+    opset: int = 0  # Only an ONNX model has one.
+    producer: str = ""  # This is what wrote an ONNX model, such as `pytorch`.
 
 
 def identify(path: str) -> ModelFile:
@@ -59,10 +61,13 @@ def identify(path: str) -> ModelFile:
     if head.startswith(_LEGACY_START):
         return ModelFile(LEGACY_MODEL, size, read_bytes(path, 8, max(size - 8, 0)) != _LEGACY_END)
     kind = next((kind for signature, kind in _SIGNATURES if re.match(signature, head)), None)
-    return ModelFile(kind, size) if kind else _as_message(Wire(path)) or _as_text(head, size)
+    if kind:
+        return ModelFile(kind, size)
+    return _as_message(Wire(path)) or _as_text(head, size)
 
 
 def top_message(wire: Wire) -> WireField:
+    """Return the byte range of the file's outermost message."""
     head = read_bytes(wire.path, 8)
     if head.startswith(_LARGE_MODEL_MARK):
         return WireField(0, 0, 8, 8 + int.from_bytes(head[4:], "little"))
@@ -75,10 +80,11 @@ def entries(wire: Wire, dictionary: WireField) -> Dict[str, WireField]:
 
 
 def _as_message(wire: Wire) -> Optional[ModelFile]:
+    """Return what the file is if it parses as a model, a trainer's state or ONNX, and otherwise None."""
     try:
         message = top_message(wire)
         fields = list(wire.fields(message))
-        if not fields or fields[0].number != 1 or not fields[0].value:  # both formats start with their version
+        if not fields or fields[0].number != 1 or not fields[0].value:  # Both formats start with their version.
             return None
         end = max(fields[-1].end, message.end)
         found = ModelFile(UNKNOWN_KIND, wire.size, end > wire.size, end if end > wire.size else 0)

@@ -17,16 +17,18 @@ MAX_COMPARED = 20
 MAX_NAME_CHARACTERS = 60
 MAX_SUGGESTIONS = 3
 
-# What Python makes of a backslash before these letters.
+# Python turns each of these escapes in a string into one control character.
 _ESCAPES = {"\a": "\\a", "\b": "\\b", "\f": "\\f", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\v": "\\v"}
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 _ROLES = re.compile(r"train|test|val|dev")
 
 
 class Nearby(NamedTuple):
+    """An existing file that a wrong path may have meant."""
+
     path: str
-    reason: str = ""  # a sentence on how the wrong path differs, if that is easy to overlook
-    is_same_name: bool = True  # False for a file whose name is only similar
+    reason: str = ""  # This sentence says how the wrong path differs, if that is easy to overlook.
+    is_same_name: bool = True  # This is False for a file whose name is only similar.
 
 
 def nearest_files(missing: str) -> List[Nearby]:
@@ -61,13 +63,16 @@ def with_slashes(path: str) -> str:
 
 
 def _respelt(path: str) -> Optional[Nearby]:
+    """Return the file that the path names once its spaces, slashes, `~` or variables are put right."""
     escape = next((written for character, written in _ESCAPES.items() if character in path.strip()), "")
-    backslash = (
-        f"In a Python string the backslash in `{escape}` is no separator: with the letter after it, it makes "
-        + ("a tab." if escape == "\\t" else "a control character.")
-        if escape
-        else "A backslash separates folders only on Windows; `/` does so everywhere."
-    )
+    if escape:
+        result = "a tab" if escape == "\\t" else "a control character"
+        backslash = (
+            f"In a Python string the backslash in `{escape}` is no separator: with the letter after it, it makes "
+            f"{result}."
+        )
+    else:
+        backslash = "A backslash separates folders only on Windows; `/` does so everywhere."
     spellings = (
         Nearby(path.strip(), "The path has white space at its start or end."),
         Nearby(with_slashes(path), backslash),
@@ -88,7 +93,7 @@ def _is_file(path: str) -> bool:
 def _files_around(path: str) -> Iterator[Tuple[str, str]]:
     """Yield folders and names, breadth first from the path's deepest existing folder and from the working folder."""
     folder, name = os.path.split(path.replace("\0", ""))
-    # Of the parent's contents, only what the path itself names: the rest belongs to other work.
+    # In the parent folder, only what the path itself names is searched, as the rest belongs to other work.
     above = [os.path.join("..", folder)] if folder and not os.path.isabs(folder) else []
     while folder != os.path.dirname(folder) and not os.path.isdir(folder):
         folder = os.path.dirname(folder)
@@ -106,9 +111,11 @@ def _files_around(path: str) -> Iterator[Tuple[str, str]]:
         count = len(files) + len(folders)
         seen += count
         if count >= MAX_ENTRIES_IN_A_FOLDER and name not in files and _is_file(os.path.join(folder, name)):
-            files.append(name)  # a crowded folder is listed only in part
+            files.append(name)  # A crowded folder is listed only in part.
         yield from ((folder, file) for file in files)
-        for inner in sorted(folders)[:MAX_FOLDERS] if depth < MAX_DEPTH else ():
+        if depth >= MAX_DEPTH:
+            continue
+        for inner in sorted(folders)[:MAX_FOLDERS]:
             if not inner.startswith(".") and inner not in _SKIPPED_FOLDERS:
                 pending.append((os.path.join(folder, inner), depth + 1))
     if os.path.abspath("..") not in visited and _is_file(os.path.join("..", name)):
@@ -116,12 +123,15 @@ def _files_around(path: str) -> Iterator[Tuple[str, str]]:
 
 
 def _contents(folder: str) -> Tuple[List[str], List[str]]:
-    """Return the names of its files and of its folders. The listing tells which is which, at no further cost."""
+    """Return the names of a folder's files, and those of its other entries."""
     files: List[str] = []
     folders: List[str] = []
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
         for entry in islice(entries, MAX_ENTRIES_IN_A_FOLDER):
-            (files if entry.is_file() else folders).append(entry.name)
+            if entry.is_file():
+                files.append(entry.name)
+            else:
+                folders.append(entry.name)
     return files, folders
 
 

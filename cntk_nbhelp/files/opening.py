@@ -1,4 +1,4 @@
-"""The one way to open a user's file. Only regular files are opened: a pipe or a device could block, or lose data."""
+"""Read a user's file safely. Only regular files are opened, as a pipe or a device could block, or lose data."""
 
 import os
 import stat
@@ -21,8 +21,8 @@ _VISIBLE = dict.fromkeys([*range(9), *range(10, 32), *range(127, 160), 0x2028, 0
 
 class FileLine(NamedTuple):
     path: str
-    number: int  # from 1; 0 if it lies too far into the file to count
-    text: str  # without its line end
+    number: int  # Lines count from 1. This is 0 if the line lies too far into the file to count.
+    text: str  # The line end is left off.
 
     @property
     def where(self) -> str:
@@ -40,8 +40,10 @@ class FileLine(NamedTuple):
 
 
 class Head(NamedTuple):
+    """The lines at the start of a text file."""
+
     lines: List[FileLine]
-    is_whole: bool  # whether these are all of the file's lines
+    is_whole: bool  # This says whether they are all of the file's lines.
 
 
 def obstacle(path: str) -> str:
@@ -72,7 +74,7 @@ def read_bytes(path: str, count: int = MAX_BYTES, offset: int = 0) -> bytes:
     if obstacle(path):
         return b""
     try:
-        # O_NONBLOCK, in case a pipe has taken the file's place since it was looked at.
+        # O_NONBLOCK guards against a pipe that has taken the file's place since it was looked at.
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))) as file:
             file.seek(offset)
             return file.read(count) or b""
@@ -85,7 +87,8 @@ def head_of(path: str) -> Head:
     data = read_bytes(path)
     is_whole = len(data) == size_of(path)
     *texts, rest = _decoded(data).lstrip(_BOM).split("\n")
-    texts += [rest] if rest and is_whole else []
+    if rest and is_whole:
+        texts.append(rest)
     return Head([FileLine(path, number, text.rstrip("\r")) for number, text in enumerate(texts, 1)], is_whole)
 
 

@@ -22,13 +22,17 @@ class Unreadable(Exception):
 
 
 class WireField(NamedTuple):
+    """One field of a message, as it is stored."""
+
     number: int
-    value: int = 0  # of a varint
-    start: int = 0  # the range of a string or a nested message
+    value: int = 0  # Only a varint has one.
+    start: int = 0  # A string or a nested message lies between `start` and `end` in the file.
     end: int = 0
 
 
 class Wire:
+    """A Protocol Buffers file, read block by block as its fields are asked for."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.size = size_of(path)
@@ -77,7 +81,7 @@ class Wire:
         return WireField(number, value, at, at) if encoding == _VARINT else WireField(number, 0, at, at + value)
 
     def _varint(self, at: int) -> Tuple[int, int]:
-        """Return the number and where it ends; past `size` if the file ends inside it."""
+        """Return the number and where it ends, which is past `size` if the file ends inside it."""
         data, value = self._read(at, _LONGEST_VARINT), 0
         for index, byte in enumerate(data):
             value |= (byte & 0x7F) << 7 * index

@@ -9,7 +9,7 @@ import sys
 import uuid
 from typing import BinaryIO, Dict, Iterator
 
-_COPYFILE_ACL_AND_XATTR = 0b101  # from macOS's <copyfile.h>
+_COPYFILE_ACL_AND_XATTR = 0b101  # This comes from macOS's <copyfile.h>.
 
 
 class Refused(ValueError):
@@ -35,7 +35,7 @@ def rewrite(path: str, old: bytes, new: bytes) -> None:
             os.fsync(stream.fileno())
         _replace(path, draft)
     finally:
-        if os.path.exists(path):  # else Windows failed halfway, and the draft is the only copy
+        if os.path.exists(path):  # Otherwise Windows failed halfway, and the draft is the only copy.
             with contextlib.suppress(FileNotFoundError):
                 os.remove(draft)
 
@@ -57,7 +57,7 @@ def _created_whole(path: str) -> Iterator[BinaryIO]:
     """Yield a new private file. Where the system can, it gets its name only at the end, so a kill leaves nothing."""
     try:
         nameless = os.open(os.path.dirname(path), os.O_TMPFILE | os.O_WRONLY, 0o600)
-    except (AttributeError, OSError):  # only Linux has such files, and not on NFS
+    except (AttributeError, OSError):  # Only Linux has such files, and not on NFS.
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
             yield stream
         return
@@ -69,7 +69,7 @@ def _created_whole(path: str) -> Iterator[BinaryIO]:
 
 def _copy_metadata(original: int, draft: int) -> None:
     if sys.platform == "win32":
-        return  # ReplaceFile does it
+        return  # ReplaceFile copies the metadata.
     status = os.fstat(original)
     with _keeping("owner and group"):
         if (status.st_uid, status.st_gid) != (os.fstat(draft).st_uid, os.fstat(draft).st_gid):
@@ -83,6 +83,7 @@ def _copy_metadata(original: int, draft: int) -> None:
 
 @contextlib.contextmanager
 def _keeping(what: str) -> Iterator[None]:
+    """Turn an OSError in the block into Refused, which says that `what` could not be kept."""
     try:
         yield
     except OSError as error:
@@ -90,9 +91,9 @@ def _keeping(what: str) -> Iterator[None]:
 
 
 def _copy_attributes(original: int, draft: int) -> None:
-    if sys.platform == "linux":  # where the ACL is one of the attributes
+    if sys.platform == "linux":  # There the ACL is one of the attributes.
         wanted, present = _attributes(original), _attributes(draft)
-        for name in present.keys() - wanted.keys():  # such as an ACL inherited from the folder
+        for name in present.keys() - wanted.keys():  # The draft may have inherited an ACL from the folder.
             os.removexattr(draft, name)
         for name, value in wanted.items() - present.items():
             os.setxattr(draft, name, value)

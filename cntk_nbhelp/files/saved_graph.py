@@ -1,4 +1,4 @@
-"""What a saved model and a checkpoint's `.ckp` hold: operations, shapes and learners, but never the weights."""
+"""Read the operations, shapes and learners in a saved model or a checkpoint's `.ckp`, but never the weights."""
 
 import re
 from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
@@ -8,7 +8,7 @@ from .protobuf import Unreadable, Wire, WireField
 
 Shape = Tuple[int, ...]
 
-# Field numbers of `DictionaryValue` and `NDArrayView` in CNTK.proto.
+# These are the field numbers of `DictionaryValue` and `NDArrayView` in CNTK.proto.
 _BOOL, _SIZE, _STRING, _SHAPE, _VECTOR, _DICTIONARY, _ARRAY = 3, 5, 8, 9, 11, 12, 13
 _ARRAY_SHAPE = 3
 _INPUT_KIND, _PARAMETER_KIND = 0, 2
@@ -19,7 +19,7 @@ class Leaf(NamedTuple):
     """An input or a parameter."""
 
     name: str
-    shape: Shape  # in Python's order
+    shape: Shape  # The sizes are in Python's order.
     dtype: str
     is_input: bool
     is_sparse: bool
@@ -27,9 +27,9 @@ class Leaf(NamedTuple):
 
 
 class Operation(NamedTuple):
-    kind: str  # `Dense`, `Times`
+    kind: str  # Examples are `Dense` and `Times`.
     name: str
-    operands: Sequence[str]  # the uids of leaves and of other operations
+    operands: Sequence[str]  # These are the uids of leaves and of other operations.
 
 
 class Graph(NamedTuple):
@@ -39,8 +39,8 @@ class Graph(NamedTuple):
 
 
 class LearnerState(NamedTuple):
-    shapes: Sequence[Shape]  # of what it keeps for each of its parameters
-    counts_updates: bool  # as `adam`, `fsadagrad` and `rmsprop` do
+    shapes: Sequence[Shape]  # The learner keeps one array for each of its parameters.
+    counts_updates: bool  # This is true of `adam`, `fsadagrad` and `rmsprop`.
 
 
 def kind_in_uid(uid: str) -> str:
@@ -73,18 +73,15 @@ def read_learners(path: str) -> List[LearnerState]:
     wire = Wire(path)
     try:
         learners = [_dictionary(wire, value) for value in _items(wire, entries(wire, top_message(wire))["Learners"])]
-        return [
-            LearnerState(
-                [
-                    _shape(wire, wire.field(wire.field(array, _ARRAY), _ARRAY_SHAPE))
-                    for array in _items(wire, learner["smoothed_gradients"])
-                ],
-                "smoothed_count" in learner,
-            )
-            for learner in learners
-        ]
+        return [_learner_state(wire, learner) for learner in learners]
     except (KeyError, Unreadable):
         return []
+
+
+def _learner_state(wire: Wire, learner: Dict[str, WireField]) -> LearnerState:
+    arrays = _items(wire, learner["smoothed_gradients"])
+    shapes = [_shape(wire, wire.field(wire.field(array, _ARRAY), _ARRAY_SHAPE)) for array in arrays]
+    return LearnerState(shapes, "smoothed_count" in learner)
 
 
 def _leaf(wire: Wire, variable: Dict[str, WireField]) -> Leaf:

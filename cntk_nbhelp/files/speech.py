@@ -1,4 +1,4 @@
-"""HTK's files: the scp list of utterances, the MLF of labels, the state list, and the header of a feature file."""
+"""Read HTK's files: the scp list of utterances, the MLF of labels, the state list, and a feature file's header."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from .opening import FileLine, head_of, read_bytes, size_of
 
 HEADER_BYTES = 12
 MLF_HEADER = "#!MLF!#"
-TIME_PER_FRAME = 100_000  # an MLF counts in units of 100 ns, and CNTK takes a frame to last 10 ms
+TIME_PER_FRAME = 100_000  # An MLF counts in units of 100 ns, and CNTK takes a frame to last 10 ms.
 
 _COMPRESSED = 0o2000
 _RANGE = re.compile(r"\[\s*([0-9]{1,12}),\s*([0-9]{1,12})\]")
@@ -21,7 +21,7 @@ class ScpEntry(NamedTuple):
 
     line: FileLine
     name: str
-    path: str  # with a leading `...` replaced by the scp's folder
+    path: str  # A leading `...` is replaced by the scp's folder.
     first: Optional[int]
     last: Optional[int]
 
@@ -44,10 +44,10 @@ class Segment(NamedTuple):
 
 
 class Utterance(NamedTuple):
-    line: FileLine  # the one with its name
+    line: FileLine  # This is the line with its name.
     key: str
     segments: List[Segment]
-    is_closed: bool = False  # by a line with a lone full stop
+    is_closed: bool = False  # A line with a lone full stop closes it.
 
     @property
     def frames(self) -> Optional[int]:
@@ -88,12 +88,15 @@ def _scp_entry(line: FileLine) -> ScpEntry:
     name, equals, rest = line.text.partition("=")
     name, rest = (name, rest) if equals else ("", name)
     words = rest.partition("[")[0].split()
-    if not equals and len(words) == 2 and size_of(words[1]):  # `name path`, as Kaldi has it
+    if not equals and len(words) == 2 and size_of(words[1]):  # Kaldi writes `name path`.
         name, rest = rest.split(None, 1)
     path, bracket, bounds = rest.partition("[")
     found = _RANGE.fullmatch(bracket + bounds)
-    path = (os.path.dirname(line.path) or ".") + path[3:] if path.startswith("...") else path
-    return ScpEntry(line, name, path, *((int(found.group(1)), int(found.group(2))) if found else (None, None)))
+    if path.startswith("..."):
+        path = (os.path.dirname(line.path) or ".") + path[3:]
+    if found is None:
+        return ScpEntry(line, name, path, None, None)
+    return ScpEntry(line, name, path, int(found.group(1)), int(found.group(2)))
 
 
 def mlf_utterances(path: str) -> List[Utterance]:
@@ -120,7 +123,7 @@ def _segment(line: FileLine) -> Segment:
     if len(words) < 3 or not all(map(_TIME.fullmatch, words[:2])):
         return Segment(line, None, None, words[0])
     start, end = map(float, words[:2])
-    unit = TIME_PER_FRAME if end - start >= TIME_PER_FRAME - 1 else 1  # CNTK also accepts frame numbers
+    unit = TIME_PER_FRAME if end - start >= TIME_PER_FRAME - 1 else 1  # CNTK also accepts frame numbers.
     return Segment(line, int(start / unit + 0.5), int(end / unit + 0.5), words[2])
 
 
