@@ -1,4 +1,4 @@
-"""What the rules for missing names share: the answer from the table of API names."""
+"""The rules for missing names share these look-ups in the table of API names."""
 
 import sys
 from typing import List, Optional

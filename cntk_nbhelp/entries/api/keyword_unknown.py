@@ -18,7 +18,7 @@ _INPUT_SIZES = [
     "in_channels",
     "batch_input_shape",
 ]
-_QUALIFIED = ("format", "filename", "device")  # These mean the same whatever word is put before them.
+_MEANINGFUL_ENDINGS = ("format", "filename", "device")  # These mean the same whatever word is put before them.
 _METRICS = ("metric", "metrics", "eval_metric", "evaluation_function")
 _PADDINGS = {"same": "True", "valid": "False", 0: "False"}
 _CONSTANT_INITIALIZERS = {"zeros": "0", "ones": "1"}
@@ -26,7 +26,7 @@ _CONSTANT_INITIALIZERS = {"zeros": "0", "ones": "1"}
 
 class _UnknownKeyword(NamedTuple):
     keyword: str
-    parameter: str = ""  # This is what it stands for, if anything.
+    parameter: str = ""  # This is the parameter that the keyword stands for, if any.
     reason: str = ""
     changes: Sequence[TextEdit] = ()  # With none, the user must decide.
 
@@ -40,10 +40,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     shown, unknown = signature.shown(call.name), _unknown_keywords(ctx, call)
     if not unknown:  # It came in `**options`.
         keyword = ctx.captures.get("keyword", "")
-        if keyword in signature.names or _came_later(call, keyword):
+        if keyword in signature.names or _is_in_last_release(call, keyword):
             return None
         parameter, reason = _parameter_for(ctx, keyword, signature.names)
-        relay = _relay_of(ctx, keyword)
+        relay = _call_that_wrote(ctx, keyword)
         changes = _renamed_at_callers(call, relay, keyword, parameter) if relay and parameter else []
         return ctx.finding(
             at=relay and relay.keyword(keyword),
@@ -71,7 +71,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     )
 
 
-def _relay_of(ctx: ErrorContext, keyword: str) -> Optional[Expr]:
+def _call_that_wrote(ctx: ErrorContext, keyword: str) -> Optional[Expr]:
     """Return the call of the user's function that wrote a keyword, if each call from there on unpacks its options."""
     for call in takewhile(lambda each: each.is_call, reversed(ctx.running)):
         if keyword in call.keywords:
@@ -82,7 +82,10 @@ def _relay_of(ctx: ErrorContext, keyword: str) -> Optional[Expr]:
 
 
 def _renamed_at_callers(failed: Expr, relay: Expr, keyword: str, parameter: str) -> List[TextEdit]:
-    """Rename the keyword in each call of that function, unless its value would then mean something else."""
+    """Return the edits that rename the keyword in each call of the function that `relay` calls.
+
+    There are none if the parameter is passed already, or the value would then mean something else.
+    """
     calls = [relay, *(relay.definition.callers if relay.definition else ())]
     written = {call: call.keyword(keyword) for call in calls if keyword in call.keywords}
     is_taken = failed[parameter] or any(parameter in call.keywords for call in written)
@@ -104,19 +107,21 @@ def _unknown_keywords(ctx: ErrorContext, call: Expr) -> List[_UnknownKeyword]:
     if signature is None or signature.is_open:
         return []
     written = (
-        call.keyword(name) for name in call.keywords if name not in signature.names and not _came_later(call, name)
+        call.keyword(name)
+        for name in call.keywords
+        if name not in signature.names and not _is_in_last_release(call, name)
     )
-    return [_reading_of(ctx, call, keyword, signature.names) for keyword in written if keyword]
+    return [_interpret_keyword(ctx, call, keyword, signature.names) for keyword in written if keyword]
 
 
-def _came_later(call: Expr, keyword: str) -> bool:
+def _is_in_last_release(call: Expr, keyword: str) -> bool:
     """Return whether the last release has the keyword. If this kernel's lacks it, that is no slip."""
     last = signature_of(call.target)
     return last is not None and keyword in last.names
 
 
-def _reading_of(ctx: ErrorContext, call: Expr, written: Expr, parameters: Sequence[str]) -> _UnknownKeyword:
-    """Return what one `name=value` was meant to say."""
+def _interpret_keyword(ctx: ErrorContext, call: Expr, written: Expr, parameters: Sequence[str]) -> _UnknownKeyword:
+    """Return the parameter that one unknown `name=value` stands for, with the reason and the edits."""
     keyword = written.spelling
     if keyword in _INPUT_SIZES and call.target.startswith("cntk.layers."):
         return _UnknownKeyword(keyword, "", ctx.say("inferred", keyword=keyword), [edits.remove_item(written)])
@@ -133,12 +138,12 @@ def _reading_of(ctx: ErrorContext, call: Expr, written: Expr, parameters: Sequen
 
 
 def _parameter_for(ctx: ErrorContext, keyword: str, parameters: Sequence[str]) -> Tuple[str, str]:
-    """Return the parameter that an unknown keyword stands for and why, or nothing."""
+    """Return the parameter that an unknown keyword stands for, which may be empty, and a sentence on why."""
     for name in api_names().borrowed_keywords.get(keyword, ()):
         if name in parameters:
             return name, ctx.say("borrowed", keyword=keyword, parameter=name)
     near, last_word = nearest(keyword, parameters), keyword.rpartition("_")[2]
-    if not near and last_word in _QUALIFIED and last_word in parameters:
+    if not near and last_word in _MEANINGFUL_ENDINGS and last_word in parameters:
         near = last_word
     longer = [name for name in parameters if name.partition("_")[0] == keyword]
     if not near and len(longer) == 1:
@@ -147,7 +152,7 @@ def _parameter_for(ctx: ErrorContext, keyword: str, parameters: Sequence[str]) -
 
 
 def _join_criterion(trainer: Expr, passed: Expr) -> List[TextEdit]:
-    """Move a Trainer's one metric into a tuple with its loss."""
+    """Return the edits that move a Trainer's one metric into a tuple with its loss."""
     loss = trainer["criterion"] or trainer.keywords.get("loss")
     metric = passed.items[0] if passed.is_list and len(passed.items) == 1 else passed
     if loss is None or loss.is_a(tuple, list) or metric.is_list or metric.is_literal:
@@ -171,16 +176,15 @@ def _value_changes(call: Expr, keyword: str, parameter: str) -> Optional[List[Te
     elif parameter == "format" and type(value) is str:
         text = f"{ref('cntk.ModelFormat')}.ONNX" if value.lower() == "onnx" else None
     elif parameter in ("init", "init_bias") and type(value) is str:
-        text = (
-            ref(f"cntk.{value}") + "()" if value.startswith(("glorot_", "he_")) else _CONSTANT_INITIALIZERS.get(value)
-        )
+        is_function = value.startswith(("glorot_", "he_"))
+        text = ref(f"cntk.{value}") + "()" if is_function else _CONSTANT_INITIALIZERS.get(value)
     else:
         return []
     return [edits.replace(written, text)] if text else None
 
 
 def _quoted_activation(call: Expr) -> List[TextEdit]:
-    """Replace an activation that is named in quotes, as Keras has it, which would be the next error."""
+    """Return the edit for an activation that is named in quotes, as in Keras, which would be the next error."""
     written = call.keywords.get("activation")
     if written and type(written.value) is str and written.value in api_names().exports["cntk.ops"]:
         return [edits.replace(written, ref(f"cntk.{written.value}"))]

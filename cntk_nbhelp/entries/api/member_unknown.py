@@ -69,10 +69,10 @@ def _members(cls: type) -> List[str]:
         return list(live.class_attributes(cls)["_member_names_"])
     own = [base for base in cls.__mro__ if live.package_of(base) == "cntk"]
     bases = [base for base in own if base.__module__ != "cntk.cntk_py"] or own
-    lent = ["shape", "dtype", "dynamic_axes"] if cls.__name__ == "Function" else []  # Its output has these.
-    return list(
-        dict.fromkeys([*(name for base in bases for name in live.class_attributes(base) if name[0] != "_"), *lent])
-    )
+    names = [name for base in bases for name in live.class_attributes(base) if name[0] != "_"]
+    if cls.__name__ == "Function":
+        names += ["shape", "dtype", "dynamic_axes"]  # It takes these from its output.
+    return list(dict.fromkeys(names))
 
 
 def _is_property(cls: type, name: str) -> bool:

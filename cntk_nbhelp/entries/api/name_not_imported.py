@@ -45,18 +45,18 @@ def _import_for(ctx: ErrorContext, use: Expr) -> Optional[Imported]:
     if module in table.exports or name in ("trainer", "distributed"):
         is_cntks = member in table.exports.get(module, ())
     else:
-        is_cntks = (_is_distinctive(name) and home not in SEPARATE_MODULES) or _meets_cntk(ctx, use)
+        is_cntks = (_is_distinctive(name) and home not in SEPARATE_MODULES) or _is_used_with_cntk(ctx, use)
     return Imported(home, name) if is_cntks else None
 
 
 def _is_distinctive(name: str) -> bool:
-    """Return False for a name of CNTK's that NumPy, `math` or the user is as likely to define."""
+    """Return whether a name of CNTK's is one that NumPy, `math` and the user are unlikely to define."""
     is_numpys = hasattr(math, name) or name in live.attributes(sys.modules.get("numpy"))
     return not is_numpys and ("_" in name or name[0].isupper() or name in ("layers", "sgd", "adam", "sequence"))
 
 
-def _meets_cntk(ctx: ErrorContext, use: Expr) -> bool:
-    """Return whether it is called on something of CNTK's, or given to a layer as its activation or initializer."""
+def _is_used_with_cntk(ctx: ErrorContext, use: Expr) -> bool:
+    """Return whether a name is called on something of CNTK's, or is passed as an `activation` or an `init`."""
     if use.call is None:
         keywords = use.holder.keywords if use.holder else {}
         return use in (keywords.get("activation"), keywords.get("init"))
@@ -65,7 +65,7 @@ def _meets_cntk(ctx: ErrorContext, use: Expr) -> bool:
 
 
 def _misspelt(ctx: ErrorContext, use: Expr) -> Optional[Finding]:
-    """Report a slip in the name of a function that was imported from CNTK."""
+    """Return the finding for a slip in the name of a function that was imported from CNTK."""
     table, usage, name = api_names(), usage_of(ctx), use.text
     may_be_own = name in usage.own_names or table.home(name) or len(name) < _SHORTEST_MISSPELT
     if use.call is None or may_be_own or not usage.cntk_items:

@@ -11,7 +11,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     answer = table_answer(ctx)
     if answer is None:
         return None
-    # An undefined name is CNTK's only if an `import *` used to provide it.
+    # An undefined name is CNTK's only if an `import *` provided it in the betas.
     if type(ctx.exception) is NameError and all(use.root != ctx.failing for use in usage_of(ctx).uses.values()):
         return None
     return old_name_finding(ctx, answer)

@@ -28,7 +28,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _means_pythons(ctx: ErrorContext, failed: Expr, name: str) -> bool:
-    """Return whether it asks for a member that Python's module has, or passes a builtin's namesake no graph node."""
+    """Return whether the failing code means Python's module or builtin of this name, not CNTK's.
+
+    It does if it asks for a member that Python's module has, or passes no graph node to the function.
+    """
     if failed.is_attribute:
         return name in _STANDARD_MODULES and failed.spelling in live.attributes(sys.modules.get(name))
     if not failed.is_call or name not in _BUILTINS:

@@ -15,7 +15,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     twice = next((name for name in taken if name in call.keywords), None)
     if twice is None and len(taken) == len(call.positional):
         return None
-    fault, shown = taken[twice] if twice else call.positional[len(taken)], signature.shown(call.name)
+    fault = taken[twice] if twice else call.positional[len(taken)]
+    shown = signature.shown(call.name)
     return ctx.finding(
         "twice" if twice else "",
         at=fault,

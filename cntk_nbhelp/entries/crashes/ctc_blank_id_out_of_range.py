@@ -8,7 +8,9 @@ MAX_CLASSES = 1 << 20  # A larger id is out of range, whatever the model.
 
 def on_crash(ctx: CrashContext) -> Optional[Finding]:
     """Report a `blankTokenId` past the last class, or suspect one that cannot be worked out."""
-    for call in ctx.calls_run("cntk.forward_backward") if ctx.was_computing else ():
+    if not ctx.was_computing:
+        return None
+    for call in ctx.calls_run("cntk.forward_backward"):
         ctc = ctc_of(call, ctx)
         if ctc is None and ctx.read_wrong_memory:
             return ctx.finding("suspected", at=call["blankTokenId"])

@@ -40,14 +40,15 @@ def _chains(ctx: CrashContext) -> Iterator[Chain]:
             steps = [step for step in loop.parts if step.is_assignment and _feeds_itself(step)]
             if steps and not loop.calls(*roles.FEEDING):
                 rounds = _rounds(loop, ctx)
-                yield Chain(loop, rounds, rounds * sum(map(_operations, steps)))
+                yield Chain(loop, rounds, rounds * sum(map(_operation_count, steps)))
         for call in cell.calls("cntk.layers.For", "cntk.layers.Sequential"):
-            rounds = _layers(call, ctx)
+            rounds = _repeat_count(call, ctx)
             if rounds > 1 or call["what_range"]:
-                yield Chain(call, rounds, rounds * _operations(call))
+                yield Chain(call, rounds, rounds * _operation_count(call))
 
 
 def _long_chain(chains: List[Chain]) -> Optional[Chain]:
+    """Return the chain with the most operations, if they are enough to overflow the stack."""
     longest = max(chains, key=lambda chain: chain.operations, default=None)
     if longest is None:
         return None
@@ -66,24 +67,27 @@ def _uncounted_chain(chains: List[Chain], ctx: CrashContext) -> Optional[Chain]:
 
 
 def _feeds_itself(assignment: Expr) -> bool:
+    """Return whether an assignment reads a name that it sets, as `h = layer(h)` and `h += x` do."""
     targets = [name.spelling for name in assignment.operands[0].names()]
     return assignment.operator != "=" or bool(assignment.operands[-1].names(*targets))
 
 
-def _operations(written: Expr) -> int:
+def _operation_count(written: Expr) -> int:
+    """Return the number of calls and binary operators in the code, which counts as at least 1."""
     operators = sum(len(part.operands) == 2 and not part.is_assignment for part in written.parts)
     return max(len(written.calls()) + operators, 1)
 
 
 def _rounds(loop: Optional[Expr], ctx: CrashContext) -> int:
-    """Return how often a loop's body runs, with the loops around it; or 0 if that is not known."""
+    """Return how often a loop's body runs, counting the loops around it, or 0 if that is not known."""
     items = ctx.items_of(loop.iterable) if loop and loop.iterable else None
     outer = loop and loop.enclosing_loop
     is_nested = outer is not None and outer != loop and outer.iterable is not None
     return len(items or ()) * (_rounds(outer, ctx) if is_nested else 1)
 
 
-def _layers(call: Expr, ctx: CrashContext) -> int:
+def _repeat_count(call: Expr, ctx: CrashContext) -> int:
+    """Return an estimate of how many times a `For` or a `Sequential` repeats its layers, or 0."""
     rounds, layers = call["what_range"], call["layers"]
     if layers is None:
         return len(ctx.items_of(rounds.origin) or ()) if rounds else 0

@@ -33,7 +33,7 @@ def _size_words(size: Expr, ctx: CrashContext) -> str:
 
 
 def _values(size: Expr, ctx: CrashContext) -> List[Any]:
-    """Return its value; and if it is a loop's variable, the others that it had."""
+    """Return a size's value and, if it is a loop's variable, the other values that it had."""
     binding = size.binding
     items = ctx.items_of(binding.iterable) if binding and binding.iterable and not binding.unpacked else None
     return [size.value, *(items or ())[:MAX_ROUNDS]]

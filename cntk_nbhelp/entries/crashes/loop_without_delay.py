@@ -7,18 +7,18 @@ _DELAYS = ("cntk.sequence.past_value", "cntk.sequence.future_value", "cntk.seque
 
 def on_crash(ctx: CrashContext) -> Optional[Finding]:
     """Report a placeholder that is replaced by something computed from it in the same step."""
-    closings = _closings(ctx) if ctx.read_wrong_memory and ctx.cntk_functions else ()
+    replaced = _replaced_placeholders(ctx) if ctx.read_wrong_memory and ctx.cntk_functions else ()
     cycles = [
-        (start, end) for start, end in closings if start.origin in end.upstream and not end.calls_behind(*_DELAYS)
+        (start, end) for start, end in replaced if start.origin in end.upstream and not end.calls_behind(*_DELAYS)
     ]
     if not cycles:
         return None
     start, end = cycles[0]
-    delays = [edits.wrap(_node(each), ref("cntk.sequence.past_value")) for _, each in cycles]
-    return ctx.finding(at=end, fixes=[ctx.fix("delay", delays)], start=start, end=end, closing=_node(end))
+    delays = [edits.wrap(_without_output(each), ref("cntk.sequence.past_value")) for _, each in cycles]
+    return ctx.finding(at=end, fixes=[ctx.fix("delay", delays)], start=start, end=end, closing=_without_output(end))
 
 
-def _closings(ctx: CrashContext) -> Iterator[Tuple[Expr, Expr]]:
+def _replaced_placeholders(ctx: CrashContext) -> Iterator[Tuple[Expr, Expr]]:
     """Yield each placeholder, with what was put in its place."""
     for call in ctx.calls("cntk.Function.replace_placeholders"):
         substitutions = call["substitutions"]
@@ -34,5 +34,6 @@ def _closings(ctx: CrashContext) -> Iterator[Tuple[Expr, Expr]]:
             yield call.receiver, call.arguments[0]
 
 
-def _node(end: Expr) -> Expr:
+def _without_output(end: Expr) -> Expr:
+    """Return `node` for `node.output`, and any other expression as it is."""
     return end.owner if end.owner and end.spelling == "output" else end

@@ -19,7 +19,7 @@ def on_crash(ctx: CrashContext) -> Optional[Finding]:
         return ctx.finding("suspected") if is_likely else None
     if call.target in _SAVED_BY:
         fixes = [
-            ctx.fix("load", path=_passed(call) or "path", onnx=_ONNX),
+            ctx.fix("load", path=_model_argument(call) or "path", onnx=_ONNX),
             ctx.fix("own_format", saver=_SAVED_BY[call.target]),
         ]
         return ctx.finding("restored", fixes=fixes, path=code(path), function=call.name)
@@ -33,7 +33,8 @@ def on_crash(ctx: CrashContext) -> Optional[Finding]:
 
 
 def _as_onnx(call: Expr, ctx: CrashContext) -> List[TextEdit]:
-    passed, file = _passed(call), _file_read(call)
+    """Return the edits that make a call load ONNX, and pass it the path in place of the file's bytes."""
+    passed, file = _model_argument(call), _file_read(call)
     set_format = edits.set_argument(call, "format", _ONNX)
     if passed is None or file is None:
         return [set_format]
@@ -43,26 +44,30 @@ def _as_onnx(call: Expr, ctx: CrashContext) -> List[TextEdit]:
     return [edits.replace(passed, repr(path)), set_format] if path else []
 
 
-def _passed(call: Expr) -> Optional[Expr]:
+def _model_argument(call: Expr) -> Optional[Expr]:
     return call["model"] or call["filename"]
 
 
 def _file_read(call: Expr) -> Optional[Expr]:
     """Return the path behind `open(path, 'rb').read()` or `path.read_bytes()`, if the call is passed such bytes."""
-    read = (_passed(call) or call).origin
+    read = (_model_argument(call) or call).origin
     if read.receiver and read.is_method_call("read"):
         return read.receiver.origin.argument(0, "file")
     return read.receiver if read.is_method_call("read_bytes") else None
 
 
 def _path(call: Expr, ctx: CrashContext) -> str:
-    passed = _file_read(call) or _passed(call)
+    """Return the path that a call loads, or the code for it if its value cannot be worked out."""
+    passed = _file_read(call) or _model_argument(call)
     return text_of(passed, ctx) or (passed.origin.text if passed else "")
 
 
 def _is_onnx(path: str) -> bool:
+    """Return whether the file starts as ONNX does or, if it cannot be read, has `.onnx` in its path."""
     start = read_bytes(path, 3)  # An ONNX file opens with its IR version, which is 3 or more.
-    return start[:1] == b"\x08" and start[1:2] >= b"\x03" if start else ".onnx" in path.lower()
+    if not start:
+        return ".onnx" in path.lower()
+    return start[:1] == b"\x08" and start[1:2] >= b"\x03"
 
 
 def _passes_onnx(call: Expr) -> bool:

@@ -23,7 +23,10 @@ def on_crash(ctx: CrashContext) -> Optional[Finding]:
 
 
 def _suspected(ctx: CrashContext) -> Optional[Finding]:
-    """Suspect a `reshape` that infers a size: while a graph is being built, a layer's size of 0 does no harm yet."""
+    """Return the finding for a crash in `reshape`, or in rebuilding a graph whose `reshape` infers a size.
+
+    A layer's size of 0 is not the cause here, as it does no harm while a graph is being built.
+    """
     if ctx.failed_in(_RESHAPE):
         return ctx.finding()
     if ctx.was_computing or not ctx.failed_in("cntk.Function.clone", "cntk.Function.replace_placeholders"):

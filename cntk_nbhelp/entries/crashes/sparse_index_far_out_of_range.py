@@ -27,12 +27,14 @@ def on_crash(ctx: CrashContext) -> Optional[Finding]:
 
 
 def _set_by_hand(ctx: CrashContext) -> Optional[Finding]:
+    """Return the finding for an assignment to a matrix's `.indices`, which SciPy does not check."""
     targets = (each.operands[0] for cell in ctx.cells_with("indices") for each in cell.parts if each.is_assignment)
     changed = (part for target in targets for part in target.parts if part.is_attribute and part.spelling == "indices")
     return next((ctx.finding("changed", at=indices, indices=indices) for indices in changed), None)
 
 
 def _largest(indices: Expr) -> Optional[int]:
+    """Return the largest of the indices, or None unless they are a known list of integers."""
     origin = indices.origin
     listed = origin.argument(0) if origin.is_call_of("numpy.array", "numpy.asarray") else origin
     items = listed.value if listed else None

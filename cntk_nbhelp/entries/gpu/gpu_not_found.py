@@ -33,7 +33,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _past_the_last_device(ctx: ErrorContext, item: Expr) -> Optional[Finding]:
-    """Report `all_devices()[1]`, or the first of the GPUs that were picked out of that list."""
+    """Return the finding for `all_devices()[1]`, or for the first of the GPUs picked out of that list."""
     if item.owner is None or not item.is_subscript or ctx.cntk_frames:
         return None
     devices = item.owner.origin

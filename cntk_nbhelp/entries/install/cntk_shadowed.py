@@ -9,7 +9,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     module = sys.modules.get("cntk")
     if "cntk_py" in live.attributes(module) or not ctx.is_cntk_error:
         return None
-    # This rule is asked about every name that CNTK lacks, so the doctor is imported only now.
+    # This rule is asked about every name that CNTK lacks, so the doctor is imported only when needed.
     from cntk_nbhelp.facts.installation import finding_from, import_problems
 
     problems = import_problems()

@@ -24,8 +24,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     wanted = sorted({".".join(numbers) for numbers in _RELEASE.findall(written)})
     if not parts or any(release_key(each) > release_key(installed) for each in wanted):
         return None
-    is_second = f"{ref('cntk')}.__version__.startswith('2.')"
-    changes = [edits.replace(part, is_second if truth else f"not {is_second}") for part, truth in parts]
+    is_version_2 = f"{ref('cntk')}.__version__.startswith('2.')"
+    changes = [edits.replace(part, is_version_2 if truth else f"not {is_version_2}") for part, truth in parts]
     return ctx.finding(at=test, fixes=[ctx.fix("widen", changes)], installed=installed)
 
 
@@ -45,6 +45,7 @@ def _is_all_about_version(test: Expr) -> bool:
 
 
 def _is_version(code: Expr) -> bool:
+    """Return whether an expression stands for CNTK's version, or for a part of it."""
     if code.element:
         return any(map(_is_version, (part for part in code.parts if part.is_attribute)))
     if code.is_call_of("pkg_resources.get_distribution", "builtins.getattr"):

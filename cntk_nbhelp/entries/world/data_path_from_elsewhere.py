@@ -10,22 +10,22 @@ from cntk_nbhelp.files.nearest import nearest_files, with_slashes
 from cntk_nbhelp.files.opening import MISSING, obstacle
 from cntk_nbhelp.ruleapi import ErrorContext, Finding
 
-_LOOKING = ("glob.glob", "os.walk", "os.path.exists", "os.path.isfile", "os.path.isdir")
+_FILE_SEARCHES = ("glob.glob", "os.walk", "os.path.exists", "os.path.isfile", "os.path.isdir")
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report a path that worked on Windows or on the author's machine, or a file that another notebook makes."""
     if not is_beside_cntk(ctx):
         return None
-    is_looked_for = any(ctx.mentions(target.rpartition(".")[2]) for target in _LOOKING)
+    is_looked_for = any(ctx.mentions(target.rpartition(".")[2]) for target in _FILE_SEARCHES)
     return (_windows_path(ctx) if is_looked_for else None) or _moved_file(ctx)
 
 
 def _windows_path(ctx: ErrorContext) -> Optional[Finding]:
-    """Report a path with backslashes for which a search or the notebook's own test has found nothing."""
+    """Return the finding for a path with backslashes that a search or the notebook's own test did not find."""
     failed = ctx.failing
     starts = [failed, *failed.tests] if failed else []
-    searches = (call for start in starts for call in start.calls_behind(*_LOOKING))
+    searches = (call for start in starts for call in start.calls_behind(*_FILE_SEARCHES))
     for written in filter(None, (call.argument(0) for call in searches)):
         path = text_of(written, ctx) or ""
         slashed = with_slashes(path)
@@ -36,6 +36,7 @@ def _windows_path(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _moved_file(ctx: ErrorContext) -> Optional[Finding]:
+    """Return the finding for a missing file that lies elsewhere, or that another notebook may make."""
     if not isinstance(ctx.exception, OSError):
         return None
     named = getattr(ctx.exception, "filename", None)
@@ -49,4 +50,6 @@ def _moved_file(ctx: ErrorContext) -> Optional[Finding]:
     name = os.path.basename(with_slashes(path)).lower()
     same = [each.path for each in nearest_files(path) if os.path.basename(each.path).lower() == name]
     finding = wrong_path(path, written, ctx, same.__contains__) if same or notebooks_naming(path) else None
-    return finding if same or finding is None else finding._replace(fixes=[ctx.fix("make")])
+    if finding is None or same:
+        return finding
+    return finding._replace(fixes=[ctx.fix("make")])

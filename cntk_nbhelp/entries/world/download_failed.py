@@ -16,7 +16,9 @@ _READERS = ("pandas.read_csv", "pandas.read_table", "numpy.loadtxt", "numpy.genf
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report a download that fails, and use a copy of the file if there is one."""
-    addresses = (pair for pair in texts_passed(ctx) if _ADDRESS.match(pair[0])) if is_beside_cntk(ctx) else iter(())
+    if not is_beside_cntk(ctx):
+        return None
+    addresses = (pair for pair in texts_passed(ctx) if _ADDRESS.match(pair[0]))
     address, written = next(addresses, ("", None))
     if written is None or written.holder is None:
         return None
@@ -34,14 +36,16 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _use_copy(address: Expr, call: Expr, name: str, ctx: ErrorContext) -> Optional[FixDraft]:
+    """Return the fix that uses a local copy of the file in place of the download, if there is one."""
     saved = call.argument(1, "filename") if call.name == "urlretrieve" and call.statement == call else None
     path = text_of(saved, ctx)
     if saved and path and not obstacle(path):
         lines = f"if not {ref('os.path')}.exists({saved.text}):\n    {call.text}"
         return ctx.fix("keep", edits.replace_statement(call, lines), file=path_span(path))
-    copies = (
-        [each.path for each in nearest_files(name) if os.path.basename(each.path) == name] if obstacle(name) else [name]
-    )
+    if obstacle(name):
+        copies = [each.path for each in nearest_files(name) if os.path.basename(each.path) == name]
+    else:
+        copies = [name]
     if len(copies) != 1 or not uses.is_steady(address):
         return None
     if saved:

@@ -23,7 +23,7 @@ _COUNTS = {
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Report an index, size or count that is a float, as old NumPy allowed and as Python 2's `/` did not give."""
+    """Report an index, size or count that is a float. Old NumPy allowed that, and Python 2's `/` gave an integer."""
     failed = ctx.failing
     if failed is None or not is_beside_cntk(ctx):
         return None
@@ -36,6 +36,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _counts(failed: Expr) -> List[Expr]:
+    """Return the parts of the failing code that must be whole numbers."""
     if not (failed.is_call or failed.index or failed.operator == "*"):  # Only the statement is known.
         ranges = (failed.enclosing_loop or failed).calls("builtins.range")
         return [
@@ -71,7 +72,7 @@ def _is_float(code: Expr) -> bool:
 
 
 def _divisions(code: Expr) -> List[Expr]:
-    """Return the divisions of whole numbers that make it a float, if nothing else does."""
+    """Return the divisions of whole numbers that make an expression a float, if nothing else does."""
     origin = code.origin
     inner = [_divisions(operand) for operand in origin.operands if _is_float(operand)]
     if not all(inner):
@@ -80,6 +81,7 @@ def _divisions(code: Expr) -> List[Expr]:
 
 
 def _made_whole(count: Expr) -> List[TextEdit]:
+    """Return the edits that make a count whole, with `//` in place of `/` or else with `int`."""
     divisions, origin = _divisions(count), count.origin
     # A fraction that something else reads may be wanted there.
     if divisions and all(count.contains(each) or _only_counts(each, count) for each in divisions):

@@ -18,14 +18,18 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     mode = text_of(written, ctx) if written else "r"
     if mode is None:
         return None
-    is_packed = call.target.startswith(("gzip.", "bz2."))  # These open for bytes unless the mode has a `t`.
-    has_bytes = "t" not in mode if is_packed else "b" in mode
+    is_compressed = call.target.startswith(("gzip.", "bz2."))  # These open for bytes unless the mode has a `t`.
+    has_bytes = "t" not in mode if is_compressed else "b" in mode
     takers = (failed.target, *(each.target for each in failed.statement.calls() if each.contains(failed)))
     wants_bytes = "not bytes" in ctx.message and failed.spelling == "write"
     wants_bytes = wants_bytes or any(each.startswith(_READ_BYTES) and each != "numpy.loadtxt" for each in takers)
     if wants_bytes == has_bytes or (type(ctx.exception) is UnicodeDecodeError and not wants_bytes):
         return None
-    wanted = mode.replace("t", "").replace("b", "") + ("b" if wants_bytes else "t" if is_packed else "")
+    wanted = mode.replace("t", "").replace("b", "")
+    if wants_bytes:
+        wanted += "b"
+    elif is_compressed:
+        wanted += "t"
     change = edits.replace(written, quoted(wanted, written)) if written else edits.append_item(call, f"mode={wanted!r}")
     return ctx.finding("bytes" if wants_bytes else "", at=call, fixes=[ctx.fix("mode", change, mode=wanted)])
 

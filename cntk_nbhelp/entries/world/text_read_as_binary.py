@@ -21,7 +21,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Report the same where the failing code has come upon the wrong number of values."""
+    """Report `np.fromfile` that read decimal text as raw floats, and so gave the failing code the wrong count."""
     calls = ctx.failing.calls_behind(_FROMFILE) if ctx.failing and ctx.mentions("fromfile") and uses_cntk(ctx) else []
     return next(filter(None, (_misread(call, ctx) for call in calls)), None)
 
@@ -43,9 +43,12 @@ def _misread(call: Expr, ctx: Context) -> Optional[Finding]:
 
 
 def _loadtxt(call: Expr, head: bytes) -> TextEdit:
+    """Return the edit that reads the file with `np.loadtxt` in place of `np.fromfile`."""
     file, dtype, count = call.argument(0, "file"), call.argument(1, "dtype"), call.argument(2, "count")
     passed = [each.text for each in (file, dtype) if each]
-    passed += ["delimiter=','"] if b"," in head else []
-    passed += ["encoding='utf-8-sig'"] if head.startswith(_BOM) else []
+    if b"," in head:
+        passed.append("delimiter=','")
+    if head.startswith(_BOM):
+        passed.append("encoding='utf-8-sig'")
     first = f"[:{count.text}]" if count and count.value != -1 else ""
     return edits.replace(call, f"{ref('numpy')}.loadtxt({', '.join(passed)}).ravel(){first}")
