@@ -1,4 +1,4 @@
-"""The fixes that give data to the inputs that a feed leaves out."""
+"""Build the fixes that give data to the inputs that a feed leaves out."""
 
 from itertools import islice, product
 from typing import Any, List, Optional, Sequence, Tuple
@@ -21,18 +21,20 @@ def additions(ctx: ErrorContext, feed: Feed) -> List[FixDraft]:
     names = [ctx.name_at(place, variable) or "" for variable in missing] if place else []
     if place is None or not all(names):
         return []
-    choices = _choices(ctx, feed, place)
+    choices = _data_choices(ctx, feed, place)
     if not choices:
         return _pass_through(ctx, feed, place, names[0]) if len(names) == 1 and feed.dict_literal else []
     elsewhere: List[TextEdit] = []
     for other in pending_feeds(ctx):
         other_place = other.dict_literal or other.input_map
         if other_place and other_place != place and _missing(other) == missing:
-            elsewhere += [_added(other_place, names, data) for data in _choices(ctx, other, other_place)[:1]]
+            other_choices = _data_choices(ctx, other, other_place)
+            if other_choices:
+                elsewhere.append(_add_items(other_place, names, other_choices[0]))
     fixes = []
     for data in choices:
         pairs = listed(f"{code(text)} to {code(name)}" for name, text in zip(names, data))
-        fixes.append(ctx.fix("add", _added(place, names, data), elsewhere, pairs=pairs))
+        fixes.append(ctx.fix("add", _add_items(place, names, data), elsewhere, pairs=pairs))
     return fixes
 
 
@@ -46,15 +48,16 @@ def _assigned_item(feed: Feed) -> Optional[Expr]:
     return item if item and item.is_subscript else None
 
 
-def _added(place: Expr, names: Sequence[str], data: Sequence[str]) -> TextEdit:
+def _add_items(place: Expr, names: Sequence[str], data: Sequence[str]) -> TextEdit:
+    """Return the edit that adds these inputs and their data to a dict, or after an assignment `feed[x] = rows`."""
     if place.owner:
         lines = (f"{place.owner.text}[{name}] = {text}" for name, text in zip(names, data))
         return edits.insert_after(place, "\n".join(lines))
     return edits.append_item(place, ", ".join(f"{name}: {text}" for name, text in zip(names, data)))
 
 
-def _choices(ctx: ErrorContext, feed: Feed, place: Expr) -> List[Tuple[str, ...]]:
-    """Return data for each missing input, none of it used twice; the likeliest first."""
+def _data_choices(ctx: ErrorContext, feed: Feed, place: Expr) -> List[Tuple[str, ...]]:
+    """Return the likeliest ways to feed the missing inputs. Each has code for every input, none used twice."""
     is_read = feed.input_map or any(live.is_cntk(item.data, "MinibatchData") for item in feed.used)
     find = _unused_streams if is_read else _unused_arrays
     combinations = product(*(find(ctx, feed, variable, place) for variable in _missing(feed)))
@@ -67,7 +70,8 @@ def _unused_arrays(ctx: ErrorContext, feed: Feed, variable: Any, place: Expr) ->
     fed = [item.data_code for item in feed.used if item.data_code]
     texts = [data.text for data in fed]
     found = [] if place.enclosing_function else _fed_beside(ctx, texts, variable)
-    found += partners(ctx, fed[0], variable, place) if fed else []
+    if fed:
+        found += partners(ctx, fed[0], variable, place)
     found += _unread_locals(ctx, feed, variable, place)
     elsewhere = (item for other in pending_feeds(ctx) for item in other.used if live.same(item.variable, variable))
     written = filter(None, (item.data_code for item in elsewhere))
@@ -81,9 +85,11 @@ def _unread_locals(ctx: ErrorContext, feed: Feed, variable: Any, place: Expr) ->
     parameters = (parameter_behind(item.data_code) for item in feed.used if item.data_code)
     function = next((each.holder for each in parameters if each), place.enclosing_function)  # It may be a lambda.
     counts = {batch_size(item.data, item.variable) for item in feed.used} - {0}
-    held = (ctx.live_locals(function) or {}).items() if function else ()
-    fitting = (name for name, data in held if batch_size(data, variable) in counts)
-    return [name for name in fitting if function and all(use.is_assigned for use in function.names(name))]
+    if not function:
+        return []
+    local_values = ctx.live_locals(function) or {}
+    fitting = (name for name, data in local_values.items() if batch_size(data, variable) in counts)
+    return [name for name in fitting if all(use.is_assigned for use in function.names(name))]
 
 
 def _fed_beside(ctx: ErrorContext, fed: List[str], variable: Any) -> List[str]:
@@ -108,6 +114,7 @@ def _unused_streams(ctx: ErrorContext, feed: Feed, variable: Any, place: Expr) -
 
 
 def _other_streams(ctx: ErrorContext, mapped: List[Expr], variable: Any, place: Expr) -> List[str]:
+    """Return code for each stream of the input's size that is not in `mapped`, with its namesake first."""
     example = next((stream for stream in mapped if stream.owner), None)
     owner = example and example.owner
     if not (example and owner) or example.enclosing_function not in (None, place.enclosing_function):

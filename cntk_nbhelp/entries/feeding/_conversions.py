@@ -1,4 +1,4 @@
-"""The fixes that convert data: where it is fed, or once at its source."""
+"""Build the fixes that convert data, either where it is fed or once at its source."""
 
 from functools import partial
 from typing import Any, Iterator, List, Optional
@@ -31,11 +31,16 @@ def conversion_fixes(ctx: ErrorContext, item: Fed, phrase: str = "convert", **sl
     where_fed = ctx.fix(phrase, *map(converted_where_fed, by_place.values()), data=data_label(ctx, item), **slots)
     earlier = _at_source(ctx, misfits, later)
     # Later cells may want class numbers as they are, to compare with predictions, and would go wrong silently.
-    return [where_fed, *earlier] if any(misfit.layout == ONE_HOT for misfit in misfits) else [*earlier, where_fed]
+    if any(misfit.layout == ONE_HOT for misfit in misfits):
+        return [where_fed, *earlier]
+    return [*earlier, where_fed]
 
 
 def _at_the_caller(ctx: ErrorContext, item: Fed) -> Fed:
-    """Return the argument behind data that is fed in a helper function which has worked before, and so is right."""
+    """Return the item, traced to the caller's argument if it is fed in a function that has worked before.
+
+    Such a function is right, so the conversion belongs in its caller.
+    """
     function = item.data_code and item.data_code.enclosing_function
     if function is None or not has_worked(ctx, function):
         return item
@@ -61,14 +66,18 @@ def has_worked(ctx: ErrorContext, function: Optional[Expr]) -> bool:
 
 
 def _later_misfits(ctx: ErrorContext, failed: Feed) -> Iterator[Misfit]:
+    """Yield the data that needs converting in the calls still to come that feed the same inputs."""
     for pending in pending_feeds(ctx):
         if not has_worked(ctx, pending.argument and pending.argument.enclosing_function):
-            readable = pending._replace(items=[_readable(ctx, item, failed) for item in pending.items])
+            readable = pending._replace(items=[_with_stand_in_data(ctx, item, failed) for item in pending.items])
             yield from (misfit for misfit in misfits_in(readable) if misfit.item.variable in failed.wanted)
 
 
-def _readable(ctx: ErrorContext, item: Fed, failed: Feed) -> Fed:
-    """Return a stand-in for data that is not computed yet: the same expression in the failed call, or its whole."""
+def _with_stand_in_data(ctx: ErrorContext, item: Fed, failed: Feed) -> Fed:
+    """Return the item, with a stand-in for data that is not computed yet.
+
+    That is the value of the same expression in the failed call, or else the array that the data is sliced from.
+    """
     if item.data is not UNKNOWN or item.data_code is None:
         return item
     alike = (fed.data for fed in failed.used if fed.data_code and fed.data_code.text == item.data_code.text)
@@ -102,7 +111,10 @@ def _need_the_same(one: Misfit, other: Misfit) -> bool:
 
 
 def _conversion(misfit: Misfit) -> Optional[Conversion]:
-    """Return None unless the data is a batch of rows, and its old form is of little use to other code."""
+    """Return how to convert the data at its source, or None if it should be converted only where it is fed.
+
+    The data must be a batch of rows whose old form is of little use to other code.
+    """
     variable, data, convert = misfit.item.variable, misfit.item.data, partial(converted, misfit)
     if variable.is_sparse:
         return None

@@ -1,4 +1,4 @@
-"""What speaks for the data being wrong rather than the declaration, and the fixes that change the data."""
+"""Find signs that the data is wrong rather than the input's declaration, and build the edits that change it."""
 
 from itertools import permutations
 from typing import Any, List, NamedTuple, Optional
@@ -13,6 +13,8 @@ MAX_ROWS = 2000
 
 
 class StrayColumn(NamedTuple):
+    """A column of the data that holds the labels or the row numbers, and so is no feature."""
+
     place: int
     reason: str  # This is the key of the phrase that tells what it holds.
 
@@ -75,7 +77,8 @@ def without_column(ctx: ErrorContext, item: Fed, stray: StrayColumn) -> List[Tex
     if written is None:
         return []
     is_first, is_last = stray.place == 0, stray.place == width - 1
-    for part in handovers.route(written)[-1].upstream if is_first or is_last else ():
+    sources = handovers.route(written)[-1].upstream if is_first or is_last else ()
+    for part in sources:
         narrowed = _narrowed(part, is_first)
         if narrowed:
             return [narrowed]
@@ -84,8 +87,7 @@ def without_column(ctx: ErrorContext, item: Fed, stray: StrayColumn) -> List[Tex
             return [edits.suffix(part, "[:, 1:]" if is_first else "[:, :-1]")]
     later = (each for feed in pending_feeds(ctx) for each in feed.used if live.same(each.variable, item.variable))
     places = [written, *(each.data_code for each in later if (data_shape(each.data) or ())[-1:] == (width,))]
-    texts = (f"{ref('numpy.delete')}", str(stray.place), "axis=-1")
-    return [edits.wrap(place, *texts) for place in places if place]
+    return [edits.wrap(place, ref("numpy.delete"), str(stray.place), "axis=-1") for place in places if place]
 
 
 def without_slice(item: Fed) -> Optional[TextEdit]:
@@ -94,7 +96,8 @@ def without_slice(item: Fed) -> Optional[TextEdit]:
     Where other code also picks columns of that array, some of them may be the labels, and the slice is meant.
     """
     cut = item.data_code.origin if item.data_code else None
-    whole, indices = cut and cut.owner, cut.index.items if cut and cut.index else []
+    whole = cut and cut.owner
+    indices = cut.index.items if cut and cut.index else []
     if cut is None or whole is None or len(indices) != 2 or not indices[1].bounds:
         return None
     if not live.is_array(whole.value) or whole.value.shape[1:] != item.variable.shape:

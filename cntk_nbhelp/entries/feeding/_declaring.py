@@ -1,4 +1,4 @@
-"""The fixes that declare an input with the shape of its data."""
+"""Build the fixes that declare an input with the shape of its data."""
 
 from typing import Any, List, NamedTuple, Optional
 
@@ -26,6 +26,7 @@ def counts_samples(item: Fed) -> bool:
 
 
 def without_batch_axis(ctx: ErrorContext, feed: Feed) -> Optional[FixDraft]:
+    """Return the fix that removes the first size from each declared shape that counts the samples."""
     inputs, changes = [item.variable for item in feed.used if counts_samples(item)], []
     for variable in inputs:
         written = declared_shape(ctx, variable)
@@ -45,7 +46,10 @@ def redeclared(ctx: ErrorContext, feed: Feed, item: Fed, shape: live.Shape) -> O
     wanted = {(size.text, new) for size, new in zip(written.origin.items, shape)}
 
     def follows(other: Expr) -> bool:
-        """A constant changes for all its uses, unless an input that fits has it, or it stands for two sizes."""
+        """Return whether another use of a size's constant may change with it.
+
+        It may not if an input that fits has that constant, or if the constant stands for two sizes.
+        """
         is_ambiguous = sum(text == other.text for text, _ in wanted) > 1
         return not is_ambiguous and not any(size.contains(other) or other in size.upstream for size in kept)
 
@@ -73,11 +77,12 @@ def redeclared(ctx: ErrorContext, feed: Feed, item: Fed, shape: live.Shape) -> O
     if written.is_reference and written.spelling != "shape" and edits.replace(written, changes[0].text) != changes[0]:
         title += " " + ctx.say("by_constant", constant=written)
     size, declared = differing_size(ctx, item.variable, shape), declaration(ctx, item.variable)
-    changes += later_repeats(ctx, declared, old, shape, changes) if declared else []
+    if declared:
+        changes += later_repeats(ctx, declared, old, shape, changes)
     return FixDraft(title, changes, chain=(size.written if size else written).trail)
 
 
-def is_settled(ctx: ErrorContext, feed: Feed, variable: Any) -> bool:
+def is_shape_proven_by_training(ctx: ErrorContext, feed: Feed, variable: Any) -> bool:
     """Return whether training has borne out an input's shape: of this graph, or of one declared by the same size."""
     trained = [each for trainer in used_trainers(ctx) for each in trainer.loss_function.arguments]
     written = declared_shape(ctx, variable)
@@ -90,18 +95,20 @@ def is_settled(ctx: ErrorContext, feed: Feed, variable: Any) -> bool:
     return any(size and size.origin == written.origin for size in (declared_shape(ctx, each) for each in trained))
 
 
-class Size(NamedTuple):
+class WrongSize(NamedTuple):
+    """A size in an input's declaration, and the value that the data needs it to have."""
+
     written: Expr
     wanted: int
 
 
-def differing_size(ctx: ErrorContext, variable: Any, shape: live.Shape) -> Optional[Size]:
+def differing_size(ctx: ErrorContext, variable: Any, shape: live.Shape) -> Optional[WrongSize]:
     """Return the one size in an input's declaration that keeps it from having this shape."""
     written = declared_shape(ctx, variable)
     if written is None or len(shape) != len(variable.shape):
         return None
     sizes = written.origin.items or [written]
-    wrong = [Size(size, new) for size, old, new in zip(sizes, variable.shape, shape) if old != new]
+    wrong = [WrongSize(size, new) for size, old, new in zip(sizes, variable.shape, shape) if old != new]
     return wrong[0] if len(wrong) == 1 and len(sizes) == len(shape) else None
 
 
@@ -130,13 +137,14 @@ def sizes_bound_to(ctx: ErrorContext, feed: Feed, variable: Any) -> List[Expr]:
     return [size for each in _joined_with(feed, variable) for size in sizes_behind(ctx, each)]
 
 
-def is_held_equal(feed: Feed, variable: Any) -> bool:
+def is_size_fixed_by_graph(feed: Feed, variable: Any) -> bool:
     """Return whether the graph joins an input with a node that would keep its size if the input had another."""
     nodes = _joined_with(feed, variable) if live.element_count(variable.shape) > 1 else []
     return any(each.is_output and not live.depends_on(each, variable) for each in nodes)
 
 
 def _joined_with(feed: Feed, variable: Any) -> List[Any]:
+    """Return the nodes of the input's shape that are operands of the same element-wise operation as it."""
     graph = feed.target.loss_function if live.is_cntk(feed.target, "Trainer") else feed.target
     steps = live.operations(graph) if live.is_cntk(graph, "Function") else ()
     joined = (live.operands(step) for step in steps if step.op_name not in ("Splice", "Times", "Combine"))
@@ -145,6 +153,7 @@ def _joined_with(feed: Feed, variable: Any) -> List[Any]:
 
 
 def _output_sizes(ctx: ErrorContext, feed: Feed) -> List[Expr]:
+    """Return the code for the size of the trained model's last layer."""
     model = feed.trained_model
     layer = output_layer(ctx, model) if model is not None else None
     return [layer.last_size] if layer and layer.last_size else last_layer_sizes(ctx)

@@ -30,6 +30,7 @@ def shape_finding(ctx: Context, item: Fed, variant: str = "", fixes: Fixes = (),
 
 
 def data_label(ctx: Context, item: Fed) -> str:
+    """Return what a card calls the data: its code, or else its name or a general phrase."""
     if item.data_code:
         return code(item.data_code.text)
     return ctx.label(item.data, "the reader's data" if live.is_cntk(item.data, "MinibatchData") else "the data")

@@ -1,4 +1,4 @@
-"""The fixes for a key whose name was an input's, until a loop or an assignment took it for something else."""
+"""Build the fixes for a key whose name was an input's, until a loop or an assignment took it for something else."""
 
 from itertools import takewhile
 from typing import Any, List, Optional, Sequence, Tuple
@@ -6,7 +6,7 @@ from typing import Any, List, Optional, Sequence, Tuple
 from cntk_nbhelp.facts.trainer import has_trained
 from cntk_nbhelp.ruleapi import Binding, ErrorContext, Expr, FixDraft, TextEdit, code, edits, listed, live, roles, uses
 
-Meanings = Tuple[Expr, List[Expr]]  # This is the code that must run again, and the places that get the new name.
+Renaming = Tuple[Expr, List[Expr]]  # It has the code that must run again, and the places to rename.
 
 
 def keyed_by(key: Expr, text: str) -> List[TextEdit]:
@@ -21,7 +21,7 @@ def with_renaming(
     """Return `rekey`, which mends one feed, and a renaming, which mends later cells too but rebuilds the model."""
     changes, cells = [], []
     for key, variable in meant:
-        found = _later_meanings(ctx, key, variable) or _local_meanings(ctx, key, variable)
+        found = _global_renaming(ctx, key, variable) or _local_renaming(ctx, key, variable)
         if found is None or ctx.mentions(key.text + suffix):
             return [rekey]
         start, places = found
@@ -32,8 +32,8 @@ def with_renaming(
     return [rekey, renaming] if has_trained(ctx) else [renaming, rekey]
 
 
-def _local_meanings(ctx: ErrorContext, key: Expr, variable: Any) -> Optional[Meanings]:
-    """Return the places where a function's own variable hides a global input."""
+def _local_renaming(ctx: ErrorContext, key: Expr, variable: Any) -> Optional[Renaming]:
+    """Return the function whose own variable hides a global input, and the places that mean that variable."""
     function = key.enclosing_function
     if function is None or not live.same(ctx.namespace.get(key.text), variable):
         return None
@@ -43,8 +43,8 @@ def _local_meanings(ctx: ErrorContext, key: Expr, variable: Any) -> Optional[Mea
     return function, [*parameters, *(use for use in function.names(key.text) if not _is_key(use))]
 
 
-def _later_meanings(ctx: ErrorContext, key: Expr, variable: Any) -> Optional[Meanings]:
-    """Return the places where the global name of an input stands for something else."""
+def _global_renaming(ctx: ErrorContext, key: Expr, variable: Any) -> Optional[Renaming]:
+    """Return the input's declaration, and the places where its global name stands for something else."""
     first = ctx.first_name_of(variable)
     if not key.is_name or key.binding is None or key.is_local or (first and first.name != key.text):
         return None

@@ -25,7 +25,7 @@ def partners(ctx: ErrorContext, fed: Expr, variable: Any, place: Expr) -> List[s
 
 
 def _picks_the_same(ctx: ErrorContext, rows: Expr, place: Expr) -> bool:
-    """Return whether an index means the same when it is repeated at `place`. `np.random.choice(n, 32)` does not."""
+    """Return whether an index picks the same rows when repeated at `place`, as a random one would not."""
     if rows.calls() != rows.calls("builtins.len", "builtins.min", "builtins.int"):
         return False
     if rows.enclosing_function:

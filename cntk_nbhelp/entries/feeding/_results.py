@@ -1,4 +1,4 @@
-"""What `eval`, `forward` or `train_minibatch` returned, where plain Python or NumPy code has failed on it."""
+"""Find the result of `eval`, `forward` or `train_minibatch` on which plain Python or NumPy code has failed."""
 
 from typing import Any, NamedTuple, Optional
 

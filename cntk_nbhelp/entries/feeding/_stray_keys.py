@@ -1,4 +1,4 @@
-"""A variable that was fed in place of one that the graph needs, and the edits that feed the right one."""
+"""Find the variables that were fed in place of the graph's own inputs, and build the edits that feed those."""
 
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
@@ -8,6 +8,8 @@ from cntk_nbhelp.ruleapi import ErrorContext, Expr, TextEdit, edits, live
 
 
 class StrayKey(NamedTuple):
+    """A variable that was fed, and the input of the graph that it probably stands for."""
+
     fed: Any  # This input is not in the graph.
     needed: Any
     code: Optional[Expr] = None
@@ -19,19 +21,21 @@ class StrayKey(NamedTuple):
 
 
 def stray_keys(ctx: ErrorContext, feed: Feed) -> List[StrayKey]:
-    """Pair each missing input with the unused key that is most like it. Ties go by the order of declaration."""
+    """Return each missing input paired with the unused key that is most like it. Ties go by order of declaration."""
 
-    def likeness(pair: StrayKey) -> int:
+    def likeness(pair: StrayKey) -> Tuple[bool, bool]:
+        """Return whether the two have the same name, which counts for more, and whether the same shape."""
         first = ctx.first_name_of(pair.needed)
         took_its_name = first is not None and first.name == ctx.name_of(pair.fed)
         has_same_name = took_its_name or (pair.fed.name != "" and pair.fed.name == pair.needed.name)
-        return 2 * has_same_name + (pair.fed.shape == pair.needed.shape)
+        return has_same_name, pair.fed.shape == pair.needed.shape
 
     unused = sorted((item for item in feed.unused if is_input(item.key)), key=lambda item: declaration_order(item.key))
     missing = sorted(feed.missing, key=declaration_order)
     pairs = [StrayKey(item.key, needed, item.key_code) for needed in missing for item in unused]
     strays: List[StrayKey] = []
-    for pair in sorted(filter(likeness, pairs), key=likeness, reverse=True):
+    alike = [pair for pair in pairs if any(likeness(pair))]
+    for pair in sorted(alike, key=likeness, reverse=True):
         if not any(stray.fed is pair.fed or stray.needed is pair.needed for stray in strays):
             strays.append(pair)
     return strays
@@ -67,7 +71,7 @@ def expression_for(ctx: ErrorContext, variable: Any, place: Expr) -> Optional[st
 
 
 def table_for(ctx: ErrorContext, place: Expr, keys: List[Any], variables: List[Any]) -> Optional[Tuple[str, Any]]:
-    """Return a dict of the user's that has one of these variables under each of the keys, with its name there."""
+    """Return the name and value of a dict of the user's that has one of these variables under each of the keys."""
     wanted = set(map(live.identity, variables))
     for _, table in ctx.variables:
         if live.is_a(table, dict) and all(live.identity(dict.get(table, each)) in wanted for each in keys):

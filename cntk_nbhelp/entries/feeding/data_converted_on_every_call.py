@@ -21,12 +21,12 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
         return
     has_just_warned = TRIGGER_OUTPUT in ctx.cntk_output
     pairs = [*fed(ctx, *roles.FEEDING), *(fed_by_calling(ctx) if has_just_warned else ())]
-    found = [(key, held) for key, data in pairs if not _takes_doubles(ctx, key) for held in _doubles_behind(data)]
-    for key, held in found:
-        binding = held.binding
-        place = binding.value if binding and binding.value and not binding.unpacked else held
-        fix = ctx.fix("cast", edits.replace(place, f"{place.operand}.astype({ref('numpy.float32')})"), data=held)
-        yield ctx.finding("found", at=place, fixes=[fix], data=held, input=key or "the input")
+    found = [(key, doubles) for key, data in pairs if not _takes_doubles(ctx, key) for doubles in _doubles_behind(data)]
+    for key, doubles in found:
+        binding = doubles.binding
+        place = binding.value if binding and binding.value and not binding.unpacked else doubles
+        fix = ctx.fix("cast", edits.replace(place, f"{place.operand}.astype({ref('numpy.float32')})"), data=doubles)
+        yield ctx.finding("found", at=place, fixes=[fix], data=doubles, input=key or "the input")
     if has_just_warned and not found and not ctx.is_reported:
         yield ctx.finding()
 
@@ -39,16 +39,18 @@ def _takes_doubles(ctx: CellContext, key: Optional[Expr]) -> bool:
 
 
 def _doubles_behind(data: Expr) -> List[Expr]:
+    """Return the code for the float64 arrays that the data comes from, unless it is cast on the way."""
     made = data.origin
     is_cast = data.value.dtype.name != "float64" if live.is_array(data.value) else any(map(_casts, made.calls()))
     if is_cast:
         return []
-    held = [place for place, array in arrays_behind(data) if array.dtype.name == "float64"]
+    doubles = [place for place, array in arrays_behind(data) if array.dtype.name == "float64"]
     is_new = made.is_call_of(*_MAKE_DOUBLES) or made.is_method_call("rand", "randn", "normal", "uniform")
-    return [made] if is_new and not held and not _casts(made) else held
+    return [made] if is_new and not doubles and not _casts(made) else doubles
 
 
 def _casts(call: Expr) -> bool:
+    """Return whether a call sets or changes the dtype of its result."""
     is_given_type = any(each.refers_to("numpy.float32") or _is_type_name(each.value) for each in call.arguments)
     return (
         is_given_type or "dtype" in call.keywords or call.is_method_call("astype") or call.is_call_of("numpy.float32")

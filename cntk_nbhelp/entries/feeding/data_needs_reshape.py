@@ -20,6 +20,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _problem(shape: live.Shape, sample: live.Shape) -> str:
+    """Return the key of the phrase that says how the data's shape differs from a batch of samples."""
     if len(shape) < 2:
         return "flat" if shape else "number"
     if len(sample) == 3 and sample[0] == 1 and shape[-2:] == sample[1:]:

@@ -46,6 +46,7 @@ def _kind_of(ctx: ErrorContext, data: Any, variable: Any) -> Optional[str]:
 
 
 def _reason(data: Any) -> str:
+    """Return the key of the phrase that says why CNTK does not take this data."""
     reasons = {
         "why_none": data is None,
         "why_stream": live.is_cntk(data, "StreamInformation"),

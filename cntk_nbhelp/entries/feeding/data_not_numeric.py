@@ -20,6 +20,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _text_columns(ctx: ErrorContext, item: Fed) -> List[str]:
+    """Return a label for each column of the data that holds text."""
     shape = data_shape(item.data) or ()
     if len(shape) != 2:
         return []
@@ -37,5 +38,6 @@ def _text_columns(ctx: ErrorContext, item: Fed) -> List[str]:
 
 
 def _is_written(ctx: ErrorContext, text: str) -> bool:
+    """Return whether the text occurs as a literal in the notebook."""
     literals = (part.value for root in ctx.cells_with() for part in root.parts if part.is_literal)
     return text in literals

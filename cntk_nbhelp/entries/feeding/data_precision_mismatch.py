@@ -22,6 +22,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _precision(data: Any) -> str:
+    """Return the name of the data's dtype, or nothing if it has none."""
     if live.is_cntk(data, "MinibatchData"):
         data = data.data
     is_typed = live.is_array(data) or live.is_sparse_matrix(data) or live.is_cntk(data, "Value")

@@ -22,8 +22,8 @@ from ._declaring import (
     counts_samples,
     differing_size,
     holds_labels,
-    is_held_equal,
-    is_settled,
+    is_shape_proven_by_training,
+    is_size_fixed_by_graph,
     redeclared,
     sizes_borne_out,
     sizes_bound_to,
@@ -58,7 +58,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
             )
         if _has_ragged_steps_last(item):
             return _transposed_sequences(ctx, item)
-        for place, odd in enumerate(map(data_shape, item.data[:MAX_SAMPLES_READ]) if type(item.data) is list else ()):
+        samples = item.data[:MAX_SAMPLES_READ] if type(item.data) is list else []
+        for place, odd in enumerate(map(data_shape, samples)):
             if odd and not _fits((1, *odd), item.variable):
                 return shape_finding(ctx, item, "odd_sample", ranked(_other_batch(item)), shape=odd, place=place)
     return None
@@ -78,7 +79,10 @@ def _has_ragged_steps_last(item: Fed) -> bool:
 
 
 def _transposed_sequences(ctx: ErrorContext, item: Fed) -> Finding:
-    """Advise without an edit, since whatever else is cut from the sequences must be transposed with them."""
+    """Return the finding for sequences that have their steps last.
+
+    It has no edit, since whatever else is cut from the sequences must be transposed with them.
+    """
     shapes = (data_shape(each) or () for each in item.data)
     place, shape = next((at, each) for at, each in enumerate(shapes) if each[1:] != item.variable.shape)
     return shape_finding(ctx, item, "ragged_steps_last", [ctx.fix("transpose_each")], shape=shape, place=place)
@@ -96,18 +100,14 @@ def _swapped_reshape(ctx: ErrorContext, item: Fed, shape: live.Shape) -> Optiona
 
 
 def _mismatch(ctx: ErrorContext, feed: Feed, item: Fed, shape: live.Shape) -> Finding:
+    """Return the finding for data of this shape, with its likeliest cause and the fixes in order of likelihood."""
     rank, written = len(item.variable.shape), item.data_code
-    is_batch = (shape[1:-rank] in ((), (1,)) and len(shape) > rank) or (
-        live.has_sequence_axis(item.variable) and len(shape) > rank
-    )
+    is_batch = len(shape) > rank and (shape[1:-rank] in ((), (1,)) or live.has_sequence_axis(item.variable))
     given = shape[-rank:] if is_batch else ()
     flat = broadcast_vector(item)
     if flat:
-        fix = ctx.fix(
-            "column",
-            edits.suffix(flat.origin if flat.is_local and not flat.origin.is_name else flat, ".reshape(-1, 1)"),
-            vector=flat,
-        )
+        place = flat.origin if flat.is_local and not flat.origin.is_name else flat
+        fix = ctx.fix("column", edits.suffix(place, ".reshape(-1, 1)"), vector=flat)
         return shape_finding(ctx, item, fixes=[fix], likely=ctx.say("broadcast", vector=flat))
     order = axis_order_for(item)
     if order:
@@ -144,7 +144,7 @@ def _mismatch(ctx: ErrorContext, feed: Feed, item: Fed, shape: live.Shape) -> Fi
 def resizings_for(
     ctx: ErrorContext, feed: Feed, item: Fed, given: live.Shape, encoding: Optional[FixDraft] = None
 ) -> List[FixDraft]:
-    """Return the fixes for the declaration and for the data, by what speaks for each.
+    """Return the fixes that resize the declaration or the data, the likeliest first.
 
     `encoding` is a fix that only encodes the same data otherwise, and so is likelier than a new declaration.
     """
@@ -152,8 +152,8 @@ def resizings_for(
     declared = differing_size(ctx, item.variable, given)
     made = size_in_data(item.data_code, given[-1]) if given and given[:-1] == sample[:-1] else None
     # A size that is written into the data's own code is a fact about the data, until training has shown otherwise.
-    is_open = made and (is_trained or not all(step.is_literal or parameter_behind(step) for step in made.trail))
-    for_data = size_mixups(made, sample[-1], declared and declared.written) if is_open else []
+    is_doubtful = made and (is_trained or not all(step.is_literal or parameter_behind(step) for step in made.trail))
+    for_data = size_mixups(made, sample[-1], declared and declared.written) if is_doubtful else []
     needed = classes_needed(item.data) if len(sample) == 1 else 0
     if made and needed and needed > sample[0]:
         for_data = [each for each in for_data if not _changes_only(each, made)]
@@ -178,14 +178,14 @@ def resizings_for(
         for_data += filter(None, [_other_batch(item)])
     made_up = resized(item.data_code, given, sample) if given and item.data_code else []
     remade = ranked(*for_data) or ([ctx.fix("resize", made_up, sample=sample)] if made_up else [])
-    if not given or is_settled(ctx, feed, item.variable):
+    if not given or is_shape_proven_by_training(ctx, feed, item.variable):
         return remade
     for_input = [own(redeclared(ctx, feed, item, given))]
     if declared:
         along, kept = sizes_that_follow(ctx, feed, item), sizes_borne_out(ctx, feed)
         bound = sizes_bound_to(ctx, feed, item.variable)
         for_input += likely(size_mixups(declared.written, declared.wanted, made, along, kept, bound))
-        if is_held_equal(feed, item.variable):
+        if is_size_fixed_by_graph(feed, item.variable):
             for_input = [each for each in for_input if each and not _changes_only(each, declared.written)]
             if made_up and not holds_labels(feed, item):  # The graph has a reason for its size, and noise has none.
                 return [*remade, *ranked(*for_input)]
@@ -198,6 +198,7 @@ def _changes_only(choice: Choice, size: Expr) -> bool:
 
 
 def _other_batch(item: Fed) -> Optional[Choice]:
+    """Return the choice that feeds another of the user's streams or arrays, one that fits the input."""
     if live.is_cntk(item.data, "MinibatchData") and item.data_code:
         return other_object(item.data_code.origin.index, lambda stream: is_stream_for(stream, item.variable))
     return other_object(item.data_code, lambda data: _is_batch_for(data, item.variable))
@@ -221,12 +222,13 @@ def _widened_one_hot(ctx: ErrorContext, labels: Expr, classes: int) -> Optional[
 
 
 def _likely_cause(ctx: ErrorContext, feed: Feed, item: Fed, shape: live.Shape) -> str:
+    """Return the key of the phrase that names the likeliest cause of the mismatch."""
     sample = item.variable.shape
     if _has_steps_last(item.variable, shape):
         declared = differing_size(ctx, item.variable, shape[2:])
         uses = handovers.final_uses(declared.written.origin) if declared else []
         made = list(handovers.route(item.data_code)[-1].upstream) if item.data_code else []
-        if is_settled(ctx, feed, item.variable):
+        if is_shape_proven_by_training(ctx, feed, item.variable):
             return "steps_last"
         is_window = any(use in made for use in uses) or is_cut_into_windows(item.data_code, shape[1])
         return "window_length" if is_window else "steps_or_length"

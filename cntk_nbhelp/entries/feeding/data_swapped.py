@@ -22,9 +22,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
                 fixes=_fixes(ctx, first, second),
                 evidence=[declared(ctx, variable) for variable in inputs],
                 inputs=inputs,
-                first=_given(ctx, first, second),
-                second=_given(ctx, second, first),
-                order=_order(ctx, first),
+                first=_given_words(ctx, first, second),
+                second=_given_words(ctx, second, first),
+                order=_order_note(ctx, first),
             )
     return None
 
@@ -42,15 +42,17 @@ def _fixes(ctx: ErrorContext, first: Fed, second: Fed) -> List[FixDraft]:
     return ranked(own(in_feed), *likely)
 
 
-def _given(ctx: ErrorContext, item: Fed, other: Fed) -> str:
+def _given_words(ctx: ErrorContext, item: Fed, other: Fed) -> str:
+    """Return the words for what an input was given, and for the other input that this would fit."""
     data, shape = data_label(ctx, item), data_shape(item.data) or step_shape(item.data, other.variable)
     return ctx.say("given", input=item.variable, data=data, shape=shape, other=other.variable)
 
 
-def _order(ctx: ErrorContext, item: Fed) -> Optional[str]:
+def _order_note(ctx: ErrorContext, item: Fed) -> Optional[str]:
     """Return a sentence on the order of the inputs, if the feed relies on that."""
-    key = item.key_code
-    made = (key.binding and key.binding.value) or key if key else None
+    made = item.key_code
+    if made and made.binding and made.binding.value:
+        made = made.binding.value
     if made and any(part.is_attribute and part.spelling == "arguments" for part in made.parts):
         return ctx.say("from_arguments")
     return ctx.say("by_position") if item.key is None else None

@@ -32,6 +32,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _fixes(ctx: ErrorContext, feed: Feed, item: Fed, sources: List[Any]) -> List[Optional[FixDraft]]:
+    """Return the fixes that key the data by the one missing input that it fits.
+
+    `sources` are the inputs that the wrong key is computed from.
+    """
     key, suitable = item.key_code, [variable for variable in feed.missing if sample_count(item.data, variable)]
     name = expression_for(ctx, suitable[0], key) if key and len(suitable) == 1 else None
     if not (key and name):

@@ -47,7 +47,8 @@ def _as_dict(ctx: ErrorContext, call: Expr, wanted: List[Any]) -> List[FixDraft]
     pairs, free = [], list(wanted)
     for part in parts:
         named = [each for each in free if part in keywords and keywords[part] in (ctx.name_of(each), each.name)]
-        variable = (named or [each for each in free if sample_count(part.value, each)] or free)[0]
+        candidates = named or [each for each in free if sample_count(part.value, each)] or free
+        variable = candidates[0]
         free.remove(variable)
         key = ctx.name_at(part, variable) or expression_for(ctx, variable, part)
         if key is None:

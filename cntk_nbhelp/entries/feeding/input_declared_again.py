@@ -27,7 +27,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         slots = {
             "earlier": first.cell,
             "again": f" in {new.where}" if new else "",
-            "was": "were" if keys[1:] else "was",
+            "was": "were" if len(keys) > 1 else "was",
         }
     elif local:
         fixes = [_remove_local(ctx, strays)]
@@ -36,7 +36,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         # In a loop over several models, or a function that is passed one, each model has its own inputs.
         is_one_graph = call.receiver and is_global_before(call.receiver, call.top_statement)
         fixes = [_point_back(ctx, strays, call)] if is_one_graph else []
-        variant, slots = "other", {"others": ctx.say("others" if keys[1:] else "another")}
+        variant, slots = "other", {"others": ctx.say("others" if len(keys) > 1 else "another")}
     changes, rebuild = rekeyed(ctx, strays), rebuilt_before(call, feed.target, ctx)
     fixes.append(ctx.fix("rekey", changes, keys=keys) if changes else None)
     return ctx.finding(
@@ -53,7 +53,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _built_on_both(ctx: ErrorContext, feed: Feed, call: Expr) -> Optional[Finding]:
-    """Report a model that was built again on a new input, while its loss was not."""
+    """Return the finding for a model that was built again on a new input, while its loss was not."""
     for first in filter(None, map(ctx.first_name_of, feed.missing)):
         if any(ctx.name_of(item.variable) == first.name for item in feed.used):
             fixes, graph = rebuilt_before(call, feed.target, ctx), ctx.label(feed.target, "the graph")
@@ -62,7 +62,7 @@ def _built_on_both(ctx: ErrorContext, feed: Feed, call: Expr) -> Optional[Findin
 
 
 def _has_other_name(ctx: ErrorContext, stray: StrayKey) -> bool:
-    """Return whether the user simply wrote the wrong one of two variables."""
+    """Return whether the needed input has a name of its own, so that the user only wrote the wrong one of two."""
     name = ctx.name_of(stray.needed) or ""
     return name.isidentifier() and name != ctx.name_of(stray.fed)
 

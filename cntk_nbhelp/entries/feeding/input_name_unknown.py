@@ -24,7 +24,7 @@ from cntk_nbhelp.ruleapi import (
 
 from ._stray_keys import expression_for, table_for
 
-Meant = List[Tuple[Fed, Any]]  # Each unknown name is paired with the input that it stands for.
+MeantInputs = List[Tuple[Fed, Any]]  # Each unknown name is paired with the input that it stands for.
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
@@ -33,28 +33,29 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     unknown = [item for item in feed.unused if type(item.key) is str] if feed else []
     if feed is None or not unknown:
         return None
-    meant, changes = _meant(ctx, feed), _keyed_by_variables(ctx, feed)
+    meant, changes = _meant_inputs(ctx, feed), _keyed_by_variables(ctx, feed)
     look_up = _looked_up(ctx, feed)
     fixes = [look_up, _respelled(ctx, meant)]
     if changes and not look_up:
         fixes.append(ctx.fix("rekey", changes, *(_keyed_by_variables(ctx, other) for other in pending_feeds(ctx))))
     # Naming the inputs mends later cells too, but the model must then be built again.
-    fixes.insert(len(fixes) if has_trained(ctx) else 0, _named(ctx, meant))
+    fixes.insert(len(fixes) if has_trained(ctx) else 0, _name_inputs(ctx, meant))
     return ctx.finding(
         at=unknown[0].key_code or _varying_key(feed),
         fixes=fixes,
-        evidence=[_naming(ctx, variable) for variable in feed.wanted],
+        evidence=[_name_note(ctx, variable) for variable in feed.wanted],
         keys=listed((code(repr(item.key)) for item in unknown), "or"),
     )
 
 
-def _naming(ctx: ErrorContext, variable: Any) -> str:
+def _name_note(ctx: ErrorContext, variable: Any) -> str:
+    """Return a sentence on the `name=` that an input has, or lacks."""
     call = declaration(ctx, variable)
     subject = ctx.say("declared", input=variable, call=call) or ctx.label(variable)
     return ctx.say("has_name" if variable.name else "has_no_name", input=subject, name=code(repr(variable.name)))
 
 
-def _named(ctx: ErrorContext, meant: Meant) -> Optional[FixDraft]:
+def _name_inputs(ctx: ErrorContext, meant: MeantInputs) -> Optional[FixDraft]:
     """Return the fix that gives unnamed inputs the names that the feed uses."""
     changes = []
     for item, variable in meant:
@@ -70,10 +71,10 @@ def _named(ctx: ErrorContext, meant: Meant) -> Optional[FixDraft]:
         else:
             return None
     names = [code(f"name={item.key!r}") for item, _ in meant]
-    return ctx.fix("name_several" if meant[1:] else "name_one", changes, names=names) if meant else None
+    return ctx.fix("name_several" if len(meant) > 1 else "name_one", changes, names=names) if meant else None
 
 
-def _respelled(ctx: ErrorContext, meant: Meant) -> Optional[FixDraft]:
+def _respelled(ctx: ErrorContext, meant: MeantInputs) -> Optional[FixDraft]:
     """Return the fix that corrects keys which are kept in constants, and so serves every feed."""
     changes = []
     for item, variable in meant:
@@ -100,27 +101,29 @@ def _looked_up(ctx: ErrorContext, feed: Feed) -> Optional[FixDraft]:
     found = key and table_for(ctx, key, names, feed.wanted)
     if not (key and found) or not _is_set_before(ctx, found[0], key):
         return None
-    table, changes = found[0], [edits.replace(key, f"{found[0]}[{key.text}]")]
+    table, inputs_by_key = found
+    changes = [edits.replace(key, f"{table}[{key.text}]")]
     for other in pending_feeds(ctx):
         later = _varying_key(other)
         if later is None:
             changes += _keyed_by_variables(ctx, other)
-        elif later != key and _rounds(later) == _rounds(key) and ctx.name_at(later, found[1]) == table:
+        elif later != key and _loop_texts(later) == _loop_texts(key) and ctx.name_at(later, inputs_by_key) == table:
             changes.append(edits.replace(later, f"{table}[{later.text}]"))
     return ctx.fix("look_up", dict.fromkeys(changes), table=code(table))
 
 
-def _rounds(key: Expr) -> List[str]:
+def _loop_texts(key: Expr) -> List[str]:
     """Return a key and the head of its loop, as they are written."""
     loop = key.enclosing_loop
     return [part.text for part in (key, loop and loop.loop_variable, loop and loop.iterable) if part]
 
 
 def _keyed_by_variables(ctx: ErrorContext, feed: Feed) -> List[TextEdit]:
+    """Return the edits that replace a feed's string keys by the input variables that they stand for."""
     if feed.argument is None:
         return []
     made, keys = handovers.route(feed.argument)[-1], {}
-    for item, variable in _meant(ctx, feed):
+    for item, variable in _meant_inputs(ctx, feed):
         text = ctx.name_at(made, variable) or expression_for(ctx, variable, item.key_code or made)
         is_apart = made.enclosing_function not in (None, feed.argument.enclosing_function)
         if is_apart and not ctx.name_at(made, variable):
@@ -137,7 +140,7 @@ def _keyed_by_variables(ctx: ErrorContext, feed: Feed) -> List[TextEdit]:
 
 def _keyed_in_feed(ctx: ErrorContext, feed: Feed) -> List[TextEdit]:
     """Return the edit for a dict that is made where the inputs are out of reach: its items are picked in the feed."""
-    given, meant = feed.argument, _meant(ctx, feed)
+    given, meant = feed.argument, _meant_inputs(ctx, feed)
     keys = [ctx.name_at(given, variable) for _, variable in meant] if given and given.is_name else []
     if not (given and keys and all(keys)) or feed.used:
         return []
@@ -146,15 +149,18 @@ def _keyed_in_feed(ctx: ErrorContext, feed: Feed) -> List[TextEdit]:
 
 
 def _is_set_before(ctx: ErrorContext, key: str, feed: Expr) -> bool:
-    """Return False for a dict of data that is written ahead of the input variables."""
+    """Return whether the name that `key` starts with is set before the feed's dict is made.
+
+    A name that is never set in that scope counts as set.
+    """
     name, function = ctx.expression(key).names()[0].text, feed.enclosing_function
     bindings = bindings_in(function) if function else ctx.bindings(name)
     targets = [each.target for each in bindings if each.key == name]
     return not targets or any(target.precedes(feed) for target in targets)
 
 
-def _meant(ctx: ErrorContext, feed: Feed) -> Meant:
-    """Return nothing unless every unknown name can be told."""
+def _meant_inputs(ctx: ErrorContext, feed: Feed) -> MeantInputs:
+    """Return each unknown name with the input that it stands for, or nothing unless all of them can be told."""
     pairs, free = [], feed.missing
     for item in feed.unused:
         variable = _input_for(ctx, item, free) if type(item.key) is str else None

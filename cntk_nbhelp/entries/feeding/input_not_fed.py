@@ -29,6 +29,12 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     fed = [item.variable for item in feed.used]
     only_fix = _passed_otherwise(ctx, feed) or _rekeyed(ctx, feed) or _merged(ctx, feed) or _other_graph(ctx, feed)
     fixes = [only_fix] if only_fix else [narrowing and ctx.fix("narrow", narrowing), *_completed(ctx, feed)]
+    if feed.used:
+        fed_phrase = "only"
+    elif feed.items:
+        fed_phrase = "others"
+    else:
+        fed_phrase = "nothing"
     return ctx.finding(
         at=feed.input_map or feed.argument,
         fixes=fixes if any(fixes) or not feed.items else [ctx.fix("give", missing=feed.missing)],
@@ -38,7 +44,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         graph=ctx.label(feed.target, "the call"),
         wanted=feed.wanted,
         feeder=ctx.say("input_map" if feed.input_map else "call"),
-        fed=ctx.say("only" if feed.used else "others" if feed.items else "nothing", inputs=fed),
+        fed=ctx.say(fed_phrase, inputs=fed),
     )
 
 
@@ -78,6 +84,7 @@ def _rekeyed(ctx: ErrorContext, feed: Feed) -> Optional[FixDraft]:
 
 
 def _merged(ctx: ErrorContext, feed: Feed) -> Optional[FixDraft]:
+    """Return the fix that moves the items of a second dict, passed as the next argument, into the feed."""
     second = ctx.failing and ctx.failing.argument(1)
     if not (second and second.pairs and feed.dict_literal):
         return None

@@ -11,6 +11,8 @@ _COPIERS = {**dict.fromkeys(roles.MODEL_LOADS, "loaded"), "cntk.Function.clone":
 
 
 class CopiedModel(NamedTuple):
+    """A model with inputs of its own, and the call that loaded, cloned or wrapped it."""
+
     name: str
     model: Any
     call: Expr
@@ -35,7 +37,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     written = [code(change.text) for change in changes[: len(own)]] or inputs
     fixes.append(ctx.fix("narrow" if narrowing else "rekey", changes, narrowing, inputs=written, keys=keys))
     return ctx.finding(
-        "several" if own[1:] else "",
+        "several" if len(own) > 1 else "",
         at=own[0].code,
         fixes=fixes,
         evidence=[_compared(ctx, stray, copy) for stray in own],
@@ -66,6 +68,7 @@ def _copy_with(ctx: ErrorContext, variable: Any) -> Optional[CopiedModel]:
 
 
 def _compared(ctx: ErrorContext, stray: StrayKey, copy: CopiedModel) -> str:
+    """Return a sentence that sets the copy's own input beside the variable that was fed."""
     needed, made = stray.needed, ctx.origin_of(stray.fed)
     own = code(copy.argument(needed))
     subject = ctx.say("named", own=own, name=code(needed.name)) if needed.name else own

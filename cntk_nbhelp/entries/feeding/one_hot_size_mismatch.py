@@ -13,10 +13,12 @@ MAX_TOKENS = 10_000
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report a `Value.one_hot` whose number of classes is not the size of the input that it is fed to."""
     feed = feed_of(ctx)
-    for item in feed.used if feed else ():
+    if feed is None:
+        return None
+    for item in feed.used:
         made, variable = item.data_code and handovers.route(item.data_code)[-1], item.variable
         size = made["num_classes"] if made and made.is_call_of("cntk.Value.one_hot") else None
-        if not (feed and made and size and live.is_cntk(item.data, "Value")) or len(variable.shape) != 1:
+        if not (made and size and live.is_cntk(item.data, "Value")) or len(variable.shape) != 1:
             continue
         given, wanted, name = item.data.shape[-1], variable.shape[0], ctx.label(variable)
         if given == wanted:
@@ -39,7 +41,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _counts_repeats(size: Optional[Expr]) -> bool:
-    """Return whether it is the length of a text or of a list of tokens with repeats, which is no vocabulary."""
+    """Return whether a size is the length of a text or token list with repeats, and so not that of a vocabulary."""
     counted = size.origin.argument(0) if size and size.origin.is_call_of("builtins.len") else None
     tokens = counted.value[:MAX_TOKENS] if counted and type(counted.value) in (str, list) else []
     return all(type(each) in (str, int) for each in tokens) and len(set(tokens)) < len(tokens)

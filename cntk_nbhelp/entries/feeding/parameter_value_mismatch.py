@@ -33,6 +33,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _converted(ctx: ErrorContext, written: Expr, given: Any, wanted: live.Shape) -> Optional[FixDraft]:
+    """Return the fix that fills, converts, reshapes or transposes the value to the parameter's shape."""
     shape, dtype = live.shape_of(given), f"dtype={ref('numpy.float32')}"
     array = written.operand if live.is_array(given) else f"{ref('numpy.array')}({written.text}, {dtype})"
     if shape == ():

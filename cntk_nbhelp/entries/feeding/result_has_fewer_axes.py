@@ -29,8 +29,14 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _read_in_steps(ctx: ErrorContext) -> Optional[Finding]:
-    """Report `z.eval(...)[0][0][1]` and the like, also through loops and functions, and an `axis` that is too high."""
+    """Return the finding for an extra index, as in `z.eval(...)[0][0][1]`, or an `axis` that is too high.
+
+    The result is also followed through loops and functions.
+    """
     found = without_extra_index(ctx, ctx.failing) if ctx.failing and ctx.mentions("eval") else None
-    if found is None or not found[1] or live.has_sequence_axis(ctx.value(found[0].receiver)):
+    if found is None:
         return None
-    return ctx.finding("in_steps", fixes=[ctx.fix("without_axis", found[1])], call=found[0].function)
+    call, changes = found
+    if not changes or live.has_sequence_axis(ctx.value(call.receiver)):
+        return None
+    return ctx.finding("in_steps", fixes=[ctx.fix("without_axis", changes)], call=call.function)

@@ -24,8 +24,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     fixes = [_looked_up(ctx, result, outputs, index)] if index and is_variable else []
     # One fixed output in place of a key that varies would run, and give the wrong array in the other rounds.
     is_fixed = not (index and is_variable) or (not any(fixes) and uses.is_steady(index))
-    for at in (meant or range(len(outputs))) if is_fixed else ():
-        key = _key(ctx, outputs[at], result.owner, use)
+    offered = (meant or range(len(outputs))) if is_fixed else ()
+    for at in offered:
+        key = _output_code(ctx, outputs[at], result.owner, use)
         if key:
             change = edits.replace(index, key) if index and is_key else edits.replace(use, f"{use.operand}[{key}]")
             fixes.append(ctx.fix("take", change, output=labels[at]))
@@ -50,10 +51,10 @@ def _looked_up(ctx: ErrorContext, result: UsedResult, outputs: List[Any], key: E
     return ctx.fix("look_up", change, asked=key)
 
 
-def _key(ctx: ErrorContext, output: Any, model: Any, place: Expr) -> Optional[str]:
+def _output_code(ctx: ErrorContext, output: Any, model: Any, place: Expr) -> Optional[str]:
     """Return an expression for an output variable."""
     name = ctx.name_at(place, output)
     if name:
         return f"{name}.output" if ctx.expression(name).is_cntk("Function") else name
-    held = ctx.name_at(place, model) if live.is_cntk(model, "Function") and output in model.outputs else None
-    return held and f"{held}.outputs[{model.outputs.index(output)}]"
+    model_name = ctx.name_at(place, model) if live.is_cntk(model, "Function") and output in model.outputs else None
+    return model_name and f"{model_name}.outputs[{model.outputs.index(output)}]"

@@ -21,5 +21,6 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         if not blames_list:
             return None  # NumPy takes such a list as one array, so the fault is another.
         fixes.insert(0, ctx.fix("stack", edits.wrap(use, ref("numpy.stack"))))
-    count, first = f"{len(shapes):,}", shapes[:MAX_SHOWN] if shapes[1:] else None
+    count = f"{len(shapes):,}"
+    first = shapes[:MAX_SHOWN] if len(shapes) > 1 else None
     return ctx.finding(at=use, fixes=fixes, result=use, model=result.call.receiver, count=count, shapes=first)

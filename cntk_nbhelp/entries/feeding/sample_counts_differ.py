@@ -20,7 +20,7 @@ _NOISE = ("uniform", "normal", "rand", "randn")  # These are functions of `numpy
 
 
 class Rows(NamedTuple):
-    """The data that one input was given."""
+    """The data that one input was given, as it is written, with its number of rows."""
 
     variable: Any
     written: Expr
@@ -29,7 +29,7 @@ class Rows(NamedTuple):
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report two inputs whose data fits them, but has different numbers of rows."""
-    items = [item for item in inputs_fed(ctx) if _is_counted(item)]
+    items = [item for item in inputs_fed(ctx) if _is_countable(item)]
     by_count = {batch_size(item.data, item.variable): item for item in reversed(items)}
     counts = list(dict.fromkeys(filter(None, (batch_size(item.data, item.variable) for item in items))))
     if len(counts) < 2:
@@ -49,12 +49,12 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _best_fixes(ctx: ErrorContext, *pair: Rows) -> List[FixDraft]:
-    found = _fixes(ctx, *pair) or _cut_alike(ctx, *pair) or _other_data(*pair)
+    found = _pairing_fixes(ctx, *pair) or _cut_alike(ctx, *pair) or _other_data(*pair)
     return found or _other_set(ctx, *pair) or _same_slice(ctx, *pair)
 
 
-def _is_counted(item: Fed) -> bool:
-    """Return False for a sequence input whose data is not plainly a batch of sequences."""
+def _is_countable(item: Fed) -> bool:
+    """Return whether the data's samples can be counted. For a sequence input it must be a batch of sequences."""
     return not live.has_sequence_axis(item.variable) or step_shape(item.data, item.variable) == item.variable.shape
 
 
@@ -84,6 +84,7 @@ def _other_set(ctx: ErrorContext, first: Rows, other: Rows) -> List[FixDraft]:
 
 
 def _longest_arrays(rows: Rows) -> List[Expr]:
+    """Return the references to the longest of the arrays that the data is computed from."""
     arrays = [each for each in rows.written.upstream if each.is_reference and live.is_any_array(each.value)]
     return [each for each in arrays if _length(each) == max(map(_length, arrays))]
 
@@ -126,7 +127,8 @@ def _has_rows(variable: Any, count: int, data: Any) -> bool:
     return live.is_any_array(data) and batch_size(data, variable) == count
 
 
-def _fixes(ctx: ErrorContext, first: Rows, other: Rows) -> List[FixDraft]:
+def _pairing_fixes(ctx: ErrorContext, first: Rows, other: Rows) -> List[FixDraft]:
+    """Return the fixes that resize, select or split one input's data so that its rows match the other's."""
     resized = _as_many_as(ctx, other, first) or _as_many_as(ctx, first, other)
     if resized:
         return [resized]
@@ -157,11 +159,10 @@ def _taken_alike(ctx: ErrorContext, first: Rows, other: Rows) -> Optional[FixDra
     for anchor, rows in pairs:
         right, wrong, last = anchor.written.owner, rows.written.owner, rows.written.index
         if right and wrong and right.text != wrong.text and rows.written.statement == anchor.written.statement:
-            data = (
-                live.read_item(right.value, last.value)
-                if last
-                else live.read_attribute(right.value, rows.written.spelling)
-            )
+            if last:
+                data = live.read_item(right.value, last.value)
+            else:
+                data = live.read_attribute(right.value, rows.written.spelling)
             if _has_rows(rows.variable, anchor.number, data) and not live.is_any_array(right.value):
                 text = rows.written.text_with({wrong: right.text})
                 return ctx.fix("feed", edits.replace(wrong, right.text), data=code(text), input=rows.variable)
@@ -181,6 +182,7 @@ def _side_by_side(first: Rows, other: Rows) -> Tuple[Rows, Rows]:
 
 
 def _handed_over(name: Expr) -> Optional[Expr]:
+    """Return the expression that was passed, returned or yielded to a name."""
     binding = name.binding if name.is_name else None
     passed = binding and binding.source
     if binding and passed and (binding.target.is_parameter or (binding.unpacked and passed.is_returned)):
@@ -189,6 +191,7 @@ def _handed_over(name: Expr) -> Optional[Expr]:
 
 
 def _fillers(data: Expr) -> List[Expr]:
+    """Return the calls that make the data out of constants or noise."""
     noise = (f"numpy.random.{name}" for name in _NOISE)
     return data.origin.calls(*_FILLERS, *noise) + [call for call in data.origin.calls() if call.is_method_call(*_NOISE)]
 
@@ -197,7 +200,10 @@ def _as_many_as(ctx: ErrorContext, anchor: Rows, rows: Rows) -> Optional[FixDraf
     """Return the fix for constant labels or noise that are made for a full minibatch, beside a short one."""
     if anchor.written.calls() or _fillers(anchor.written):
         return None
-    parts = (part for call in _fillers(rows.written)[:1] for part in call.parts if not part.operands)
+    fillers = _fillers(rows.written)
+    if not fillers:
+        return None
+    parts = (part for part in fillers[0].parts if not part.operands)
     sizes = [part for part in parts if not part.is_call and type(part.value) is int and part.value == rows.number]
     count = f"len({anchor.written.text})"
     if len(sizes) == 1 and rows.written.origin == rows.written:
@@ -210,7 +216,7 @@ def _as_many_as(ctx: ErrorContext, anchor: Rows, rows: Rows) -> Optional[FixDraf
 
 
 def _is_minibatch(data: Expr) -> bool:
-    """Return whether it is taken by an index that varies."""
+    """Return whether the data is taken by an index that has a name in it, and so may vary."""
     index = handovers.row_index(data)
     return index is not None and bool(index.names())
 
@@ -232,8 +238,11 @@ def _selected_too(ctx: ErrorContext, selection: Expr, rows: Rows) -> List[FixDra
 
 
 def _same_rows(ctx: ErrorContext, anchor: Rows, rows: Rows, stale: List[str]) -> List[FixDraft]:
-    """Return the fixes that feed, in place of `rows`, data that has the anchor's rows."""
-    written, place = rows.written, _place(rows.written, anchor.written.origin)
+    """Return the fixes that feed, in place of `rows`, data that has the anchor's rows.
+
+    `stale` names the arrays that must not be offered.
+    """
+    written, place = rows.written, _place_to_edit(rows.written, anchor.written.origin)
     # Feeding one of these would undo a split or a filter.
     wholes = [name.text for name in (*sources_of(written), *written.origin.names())]
     found = [text for text in partners(ctx, anchor.written, rows.variable, written) if text not in wholes]
@@ -268,7 +277,7 @@ def _split_alike(ctx: ErrorContext, first: Expr, other: Expr) -> List[FixDraft]:
     return [ctx.fix("split", edits.replace(counts[1], counts[0].text), count=counts[0])]
 
 
-def _place(written: Expr, anchor: Expr) -> Expr:
+def _place_to_edit(written: Expr, anchor: Expr) -> Expr:
     """Return where the data is taken, if that follows where the anchor is taken; otherwise where it is fed."""
     alias = next(iter(written.trail[1:]), written)
     if (
