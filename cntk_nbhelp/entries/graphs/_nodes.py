@@ -1,4 +1,4 @@
-"""The names of the nodes in a model."""
+"""List the names of the nodes in a model."""
 
 from typing import Any, Dict, List
 
@@ -6,7 +6,10 @@ from cntk_nbhelp.ruleapi import live
 
 
 def node_names(model: Any) -> List[str]:
-    """Return those that `find_by_name` sees, from the inputs on, once for each node. It does not look inside layers."""
+    """Return the names that `find_by_name` sees, one for each named node, from the inputs on.
+
+    Like `find_by_name`, it does not look inside layers.
+    """
     names: Dict[str, str] = {}
     for operation in live.in_order(model):
         names.update((leaf.uid, leaf.name) for leaf in operation.inputs if not leaf.is_output)

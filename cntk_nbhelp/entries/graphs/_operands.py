@@ -1,4 +1,4 @@
-"""What the failing expression acts on, and the plain Python values that stand there for a graph node."""
+"""Find what the failing expression acts on, and the plain Python values that stand there for a graph node."""
 
 from typing import Any, Iterator, List, Optional, Tuple
 
@@ -32,7 +32,10 @@ def inputs_of_failure(ctx: ErrorContext) -> Iterator[Tuple[Expr, Any]]:
 
 
 def used_as_nodes(ctx: ErrorContext) -> Iterator[Tuple[Expr, Any]]:
-    """Yield what stands where one graph node belongs: an operand, or the owner of an attribute of models."""
+    """Yield the code and value of what stands where one graph node belongs.
+
+    That is an operand, or the owner of an attribute that models have.
+    """
     failed = ctx.failing
     if failed and failed.owner and failed.spelling in MODEL_ATTRIBUTES:
         yield failed.owner, failed.owner.value

@@ -10,19 +10,19 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if failed is None or not (failed.is_attribute or "not callable" in ctx.message):
         return None
     use = failed.owner if failed.is_attribute else failed.function
-    held = ctx.value(use)
+    value = ctx.value(use)
 
     def fits(other: Any) -> bool:
         # An array's method on a node is another mistake, even with an array beside it.
-        if not (live.is_cntk(other) or live.is_cntk(held)) or live.is_any_array(other):
+        if not (live.is_cntk(other) or live.is_cntk(value)) or live.is_any_array(other):
             return False
         if failed.is_attribute:
             members = (name for each in live.ancestry(type(other)) for name in live.class_attributes(each))
             return failed.spelling in members or live.read_attribute(other, failed.spelling) is not UNKNOWN
         return live.is_cntk(other, "Function") and bool(other.placeholders)
 
-    swap = exchange(use, fits) if held is not UNKNOWN else None
+    swap = exchange(use, fits) if value is not UNKNOWN else None
     if swap is None:
         return None
     lack = ctx.say("attribute", name=code(failed.spelling)) if failed.is_attribute else ctx.say("call")
-    return ctx.finding(at=use, fixes=[swap.fix], use=use, description=live.describe(held), lack=lack)
+    return ctx.finding(at=use, fixes=[swap.fix], use=use, description=live.describe(value), lack=lack)

@@ -25,7 +25,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _makes_twin(ctx: ErrorContext, call: Expr) -> bool:
-    """Return whether the user's own inputs give way to other data of their kind, and the original is still used."""
+    """Return whether the clone seems meant to share its weights with the original.
+
+    It does if it replaces the user's own inputs by others of their kind, and the original is used afterwards.
+    """
     misplaced, model = ctx.argument("method"), call.receiver
     substitutions = misplaced.value if misplaced else ctx.value(call["substitutions"])
     if not (model and model.is_reference and type(substitutions) is dict and substitutions):

@@ -12,12 +12,12 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return None
     for call in (run for each in ctx.calls("cntk.Function.clone") for run in uses.runs_of(each)):
         owner, substitutions = call.receiver, call["substitutions"]
-        model: Any = _held(ctx, owner) if owner else None
+        model: Any = _node_at(ctx, owner) if owner else None
         if not (owner and substitutions and live.is_cntk(model, "Function")):
             continue
         for key, new in containers.written_pairs(substitutions):
-            old = _held(ctx, key)
-            if _is_reversed(model, old, _held(ctx, new)) and _lacks_copied_input(ctx, feed, model):
+            old = _node_at(ctx, key)
+            if _is_reversed(model, old, _node_at(ctx, new)) and _lacks_copied_input(ctx, feed, model):
                 swap = ctx.fix("swap", edits.swap(key, new), old=key, new=new)
                 return ctx.finding("reversed", at=key, fixes=[swap], old=key, new=new, model=owner, call=call)
             is_foreign = live.is_cntk(old, "Variable") and old.is_input and old not in model.arguments
@@ -32,8 +32,11 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     return None
 
 
-def _held(ctx: ErrorContext, use: Expr) -> Any:
-    """Return the node that was read here. A member such as `self.model` still holds it, unless it is set again."""
+def _node_at(ctx: ErrorContext, use: Expr) -> Any:
+    """Return the node that an expression stood for when it ran.
+
+    A member such as `self.model` still holds that node, unless it is set again.
+    """
     if use.is_name or not use.is_reference or not use.enclosing_function:
         return live_value(use, ctx)
     is_set_again = any(other.is_assigned and not other.precedes(use.statement) for other in uses.other_uses(use))

@@ -33,12 +33,11 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _applied_in_place_of_model(ctx: ErrorContext) -> Optional[Finding]:
-    """Report `model = build` followed by `model(x)`, where `build` makes layers and applies none."""
+    """Return the finding for `model = build` and then `model(x)`, where `build` makes layers and applies none."""
     for call in reversed(ctx.running):
-        function, use = call.definition if call.is_call else None, call.function.origin
-        is_given_node = any(
-            each.is_cntk("Variable", "Function") or each.calls(*roles.INPUTS) for each in call.positional[:1]
-        )
+        function = call.definition if call.is_call else None
+        use, first = call.function.origin, next(iter(call.positional), None)
+        is_given_node = first is not None and (first.is_cntk("Variable", "Function") or first.calls(*roles.INPUTS))
         if function and is_given_node and use != call.function and function.results and _makes_layers(function):
             calls = [f"{use.text}({text})" for text in _settings_for(function, use, ctx)]
             fixes = [ctx.fix("call", edits.replace(use, text), call=code(text)) for text in calls]
@@ -49,7 +48,7 @@ def _applied_in_place_of_model(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _makes_layers(function: Expr) -> bool:
-    """Return whether it returns a layer, or a function of its own that applies some."""
+    """Return whether each result of a function is a layer, a stack of layers or an inner function."""
     made = [each.origin for each in function.results]
     inner = (each.binding.target if each.binding else each for each in made)
     return all(
@@ -59,7 +58,10 @@ def _makes_layers(function: Expr) -> bool:
 
 
 def _settings_for(function: Expr, use: Expr, ctx: ErrorContext) -> List[str]:
-    """Return each way to call it here: with the object whose members it reads, or with the unread parameters."""
+    """Return the argument lists with which the function could be called at `use`.
+
+    One is an object that has the members which the function reads, or else the caller's unread parameters.
+    """
     required = [each for each in function.parameters if each.default is None and each.spelling.isidentifier()]
     if not required:
         return [""]
@@ -67,8 +69,8 @@ def _settings_for(function: Expr, use: Expr, ctx: ErrorContext) -> List[str]:
     members = {
         handovers.label_of(each) for each in reads if each and (each.is_attribute or type(ctx.value(each.index)) is str)
     }
-    held = (value for _, value in ctx.variables if members and _has_all(value, members))
-    settings = list(dict.fromkeys(filter(None, (ctx.name_at(use, value) for value in held))))
+    candidates = (value for _, value in ctx.variables if members and _has_all(value, members))
+    settings = list(dict.fromkeys(filter(None, (ctx.name_at(use, value) for value in candidates))))
     unread = [each.key for each in bindings_at_hand(use) if each.target.is_parameter and not use.scope.names(each.key)]
     if len(required) == 1 and settings:
         return settings
@@ -81,7 +83,7 @@ def _has_all(value: Any, members: Set[str]) -> bool:
 
 
 def _arguments_for(function: Expr, ctx: ErrorContext) -> List[str]:
-    """Return each way to call it: with nothing, or with an input that the failing call does not use otherwise."""
+    """Return the arguments that the function could be given: nothing, or an input that the failing call lacks."""
     required = [each for each in function.parameters if each.default is None]
     if len(required) != 1:
         return [] if required else [""]

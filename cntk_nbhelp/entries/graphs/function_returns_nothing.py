@@ -26,6 +26,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _gives_a_value(function: Expr) -> bool:
+    """Return whether a function returns or yields a value, and does not fall off its end after a call."""
     if function.results and not function.is_lambda:
         return not (function.can_reach_end and function.body[-1].is_call)
     own_parts = (part for part in function.parts if part.enclosing_function == function)
@@ -47,12 +48,10 @@ def _add_return(function: Expr, call: Expr, ctx: ErrorContext) -> Optional[FixDr
             return ctx.fix("return_it", edits.prefix(final, "return "), made=final)
         # What nothing in the function reads was made for the caller, such as a loss and a metric.
         results = trained or [name for name in assigned if len(function.names(name)) == 1] or assigned[-1:]
+    if not results:
+        return None
     line = f"return {', '.join(results)}"
-    return (
-        ctx.fix("end", edits.append_to_body(function, line), name=function.spelling, line=code(line))
-        if results
-        else None
-    )
+    return ctx.fix("end", edits.append_to_body(function, line), name=function.spelling, line=code(line))
 
 
 def _what_was_trained(function: Expr, ctx: ErrorContext) -> List[str]:

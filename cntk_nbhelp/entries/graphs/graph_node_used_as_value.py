@@ -30,7 +30,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
             return ctx.finding("length", fixes=[fix], **slots)
         if is_iterated:
             return ctx.finding("loop", **slots)
-        value, whole = value_of(written, node, ctx), (failed.call or failed) if failed.is_attribute else written
+        value = value_of(written, node, ctx)
+        whole = (failed.call or failed) if failed.is_attribute else written
         fix = (
             FixDraft(value.title, [edits.replace(whole, value.text)])
             if value

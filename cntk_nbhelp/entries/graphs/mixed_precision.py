@@ -69,9 +69,9 @@ def _makers(odd: List[Any], ctx: ErrorContext) -> List[Expr]:
     weights = [each for each in alike if each.is_parameter or each.is_constant]
     inputs = [each for each in alike if each.is_input and odd[0].is_input]
     made = [ctx.origin_of(leaf) for leaf in (*odd, *weights, *inputs)]
-    for name in filter(None, map(ctx.name_of, (*odd, *weights))):  # as in `W, b = [parameter(init=a) for a in arrays]`
+    for name in filter(None, map(ctx.name_of, (*odd, *weights))):
         binding = ctx.expression(name).names()[0].binding
-        if binding and binding.value and binding.value.element:
+        if binding and binding.value and binding.value.element:  # It is like `W, b = [parameter(init=a) for a in ...]`.
             made += binding.value.calls(*_WEIGHTS)
     made += [call for call in reversed(list(ctx.calls(*_WEIGHTS))) if not call["dtype"] and _is_given_doubles(call)]
     return [call for call in dict.fromkeys(made) if call and call.is_call_of(*_WEIGHTS, *roles.INPUTS)]
@@ -82,9 +82,12 @@ def _initial_value(maker: Expr) -> Optional[Expr]:
 
 
 def _is_given_doubles(maker: Expr) -> bool:
+    """Return whether a parameter or constant starts from a float64 array, as its value or its code shows."""
     source = _initial_value(maker)
-    if source is None or live.is_array(source.value):
-        return source is not None and live.dtype_text(source.value) == "float64"
+    if source is None:
+        return False
+    if live.is_array(source.value):
+        return live.dtype_text(source.value) == "float64"
     parts = list(source.origin.parts)
     is_converted = any(
         part.target == "numpy.float32" or part.is_method_call("astype") or "dtype" in part.keywords for part in parts

@@ -17,8 +17,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     for use, value in inputs_of_failure(ctx):
         is_data = use.is_name and (live.is_number(value) or live.is_array(value))
         bindings = list(ctx.bindings(use.spelling)) if is_data else []
-        for before in bindings[1:] if bindings and use.binding == bindings[0] else ():
-            held = _what_it_held(before, failed, ctx)
+        if not bindings or use.binding != bindings[0]:
+            continue
+        for before in bindings[1:]:
+            held = _earlier_meaning(before, failed, ctx)
             if held:
                 later = [each.target for each in takewhile(before.__ne__, bindings)]
                 fix = _rename(use, before.target, later, ctx)
@@ -34,8 +36,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     return None
 
 
-def _what_it_held(binding: Binding, failed: Expr, ctx: ErrorContext) -> str:
-    """Return what an earlier binding gave the name, if the failing code would have worked with that."""
+def _earlier_meaning(binding: Binding, failed: Expr, ctx: ErrorContext) -> str:
+    """Return words for what an earlier binding gave the name, if the failing code would have worked with that."""
     if binding.target.is_import:
         module = binding.target.target
         has_it = module.split(".")[0] == "cntk" and failed.spelling in live.attributes(sys.modules.get(module))

@@ -39,7 +39,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _in_place_of_model(failed: Expr, written: Expr, model: Any, ctx: ErrorContext) -> Finding:
-    """Blame the place that chose the tuple, which is the caller if a function was handed it."""
+    """Return the finding for a model's tuple of nodes that is used as the model.
+
+    It blames the place that chose the tuple, which is the caller if a function was handed it.
+    """
     trail, made = written.trail, written.origin
     chosen = next((step for step in trail if not (step.binding and step.binding.target.is_parameter)), made)
     name = made.owner.text if chosen == made and made.owner else ctx.name_at(chosen, model)

@@ -14,13 +14,13 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         for step in live.in_order(model)
         if step.name == wanted or any(leaf.name == wanted for leaf in step.inputs if not leaf.is_output)
     ]
-    held = ctx.name_of(model) or "model"
-    take_all = ctx.fix("take_all", model=held, name=repr(wanted))
+    model_name = ctx.name_of(model) or "model"
+    take_all = ctx.fix("take_all", model=model_name, name=repr(wanted))
     if all(step.name == wanted for step in layers):
         fixes = [take_all, ctx.fix("name_each")]
     else:
         layer = next((step.name for step in layers if step.name not in ("", wanted)), "hidden")
-        fixes = [ctx.fix("through_layer", model=held, layer=repr(layer), name=wanted), take_all]
+        fixes = [ctx.fix("through_layer", model=model_name, layer=repr(layer), name=wanted), take_all]
     described = [_described(step, wanted) for step in layers]
     label = ctx.label(model, "the model")
     return ctx.finding(fixes=fixes, model=label, name=code(wanted), count=len(layers), layers=described or None)

@@ -11,6 +11,8 @@ _PARAMETER_NAMES = ("W", "b", "E")
 
 
 class _FailedSearch(NamedTuple):
+    """A look-up by a name that no node of the model has."""
+
     search: Expr  # This is a call of `find_by_name`, or `model.name`.
     model: Any
     wanted: str
@@ -39,9 +41,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     failed = ctx.failing
     if failed is None:
         return None
-    miss = _miss(failed, ctx.value(failed.owner), failed.spelling, failed) if failed.is_attribute else None
+    miss = _failed_search(failed, ctx.value(failed.owner), failed.spelling, failed) if failed.is_attribute else None
     if not (miss and miss.nearest):
-        miss = next(_misses(part.origin for part in failed.parts if part.is_call or part.is_reference), None)
+        miss = next(_failed_searches(part.origin for part in failed.parts if part.is_call or part.is_reference), None)
     if miss is None:
         return None
     return ctx.finding(
@@ -58,7 +60,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 def _fixes(miss: _FailedSearch, ctx: ErrorContext) -> List[FixDraft]:
     if miss.search.is_call and any(step.name == miss.wanted for step in live.operations(miss.model, True)):
         return [ctx.fix("deeper", edits.set_argument(miss.search, "depth", "-1"))]
-    others = {each.written: each for each in _misses(ctx.calls(*_SEARCHES)) if each.written != miss.written}.values()
+    searches = _failed_searches(ctx.calls(*_SEARCHES))
+    others = {each.written: each for each in searches if each.written != miss.written}.values()
     if miss.layer_and_parameter:
         layer, parameter = miss.layer_and_parameter
         return [
@@ -76,7 +79,8 @@ def _through_its_layer(miss: _FailedSearch) -> List[TextEdit]:
     return [miss.renamed(layer), edits.suffix(miss.search, f".{parameter}")]
 
 
-def _miss(search: Expr, model: Any, wanted: Any, written: Expr) -> Optional[_FailedSearch]:
+def _failed_search(search: Expr, model: Any, wanted: Any, written: Expr) -> Optional[_FailedSearch]:
+    """Return the failed search if `model` is a Function with no node named `wanted`, and otherwise None."""
     if not live.is_cntk(model, "Function") or type(wanted) is not str:
         return None
     names = dict.fromkeys(node_names(model))
@@ -84,10 +88,10 @@ def _miss(search: Expr, model: Any, wanted: Any, written: Expr) -> Optional[_Fai
     return None if wanted in names else _FailedSearch(search, model, wanted, written, known)
 
 
-def _misses(expressions: Iterable[Expr]) -> Iterator[_FailedSearch]:
-    """Yield those that are calls of `find_by_name` and find nothing."""
+def _failed_searches(expressions: Iterable[Expr]) -> Iterator[_FailedSearch]:
+    """Yield a failed search for each of the expressions that calls `find_by_name` and finds nothing."""
     for call in (each for each in expressions if each.is_call_of(*_SEARCHES) and not each["depth"]):
         model, name = call["node"] or call.receiver, call["name"] or call["node_name"]
-        miss = _miss(call, model.value, name.value, name.origin) if model and name else None
+        miss = _failed_search(call, model.value, name.value, name.origin) if model and name else None
         if miss:
             yield miss

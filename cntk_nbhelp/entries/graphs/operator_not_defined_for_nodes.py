@@ -17,7 +17,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if failed is None or len(ctx.cntk_frames) > 1 or (ctx.cntk_frames and "_eq" not in ctx.message):
         return None
     if failed.is_call_of(*_EXTREMES):
-        return _extreme(failed, ctx)
+        return _min_or_max(failed, ctx)
     wrong = _failed_operator(failed, ctx)
     if wrong is None:
         return None
@@ -44,6 +44,7 @@ def _failed_operator(failed: Expr, ctx: ErrorContext) -> Optional[Expr]:
 
 
 def _value_meant(expression: Expr, ctx: ErrorContext) -> Finding:
+    """Return the finding for an expression that was meant to work on a node's value."""
     fixes = value_fixes(expression, ctx)
     if not any(fix.changes for fix in fixes):
         fixes.append(ctx.fix("select"))
@@ -51,8 +52,8 @@ def _value_meant(expression: Expr, ctx: ErrorContext) -> Finding:
     return ctx.finding("value", at=expression, fixes=fixes, whole=expression, node=node, symbolic=SYMBOLIC)
 
 
-def _extreme(call: Expr, ctx: ErrorContext) -> Optional[Finding]:
-    """Report Python's `min` or `max`."""
+def _min_or_max(call: Expr, ctx: ErrorContext) -> Optional[Finding]:
+    """Return the finding for Python's `min` or `max` on graph nodes."""
     if len(call.positional) == 1:
         given = call.positional[0]
         if all(live.as_variable(item) is None for item in (ctx.items_of(given) or ())[:2]):
@@ -62,14 +63,14 @@ def _extreme(call: Expr, ctx: ErrorContext) -> Optional[Finding]:
         )
     if means_value(call, ctx):
         return _value_meant(call, ctx)
-    change = edits.replace(call, _as_operations(call, call)) if _is_missing(call, call) else None
+    change = edits.replace(call, _as_operations(call, call)) if _is_unsupported(call, call) else None
     return ctx.finding(
         "extreme", fixes=[ctx.fix("use", change, operation=ref(f"cntk.element_{call.name}"))], name=call.name
     )
 
 
 def _outermost(wrong: Expr) -> Expr:
-    """Return the largest expression of operators around it that works on nodes alone."""
+    """Return the largest expression of operators around `wrong` that works on nodes alone."""
     holder = wrong.holder
     if holder is None or len(holder.operands) != 2 or holder.operator not in (*_OPERATIONS, *_DEFINED):
         return wrong
@@ -88,18 +89,18 @@ def _later_uses(first: Expr, ctx: ErrorContext) -> List[Expr]:
     return found[1:]
 
 
-def _is_missing(part: Expr, failed: Expr) -> bool:
-    """Return whether it is an operation that nodes lack, and is applied to them."""
+def _is_unsupported(part: Expr, failed: Expr) -> bool:
+    """Return whether `part` is an operation that nodes lack, and is applied to them."""
     is_extreme = part.is_call_of(*_EXTREMES) and len(part.arguments) == len(part.positional) == 2
     return (is_extreme or part.operator in _OPERATIONS) and (part == failed or is_symbolic(part))
 
 
 def _as_operations(written: Expr, failed: Expr) -> str:
     """Return the expression with CNTK's functions in place of every operator that its nodes lack."""
-    if not _is_missing(written, failed):
+    if not _is_unsupported(written, failed):
         outermost: List[Expr] = []
         for part in written.parts:
-            if _is_missing(part, failed) and not any(each.contains(part) for each in outermost):
+            if _is_unsupported(part, failed) and not any(each.contains(part) for each in outermost):
                 outermost.append(part)
         return written.text_with({part: _as_operations(part, failed) for part in outermost})
     first, second = written.operands or written.positional

@@ -21,9 +21,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         fixes.append(ctx.fix("sizes", edits.replace(given, f"tuple({sizes})")))
     if call.positional == [given] and not call["init"]:
         is_certain = not fixes and live.dtype_text(array) == "float32" and uses.is_steady(given)
-        fixes.insert(
-            0 if holds_floats else 1, ctx.fix("init", edits.by_keyword(given, "init"), safety=safe_if(is_certain))
-        )
+        as_init = ctx.fix("init", edits.by_keyword(given, "init"), safety=safe_if(is_certain))
+        fixes = [as_init, *fixes] if holds_floats else [*fixes, as_init]
     return ctx.finding(
         "array", at=given, fixes=fixes, function=call.name, given=given, description=live.describe(array)
     )

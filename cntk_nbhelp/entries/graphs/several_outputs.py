@@ -55,7 +55,7 @@ def _are_losses(combined: Expr) -> bool:
 
 
 def _summed(combined: Expr) -> TextEdit:
-    """Add the losses where they are combined, unless something else uses them side by side."""
+    """Return the edit that adds the losses: where they are combined, unless something else uses them side by side."""
     made = uses.unshared_definition(combined)
     listed = made.positional[0] if made.is_call_of("cntk.combine") and len(made.positional) == 1 else None
     if listed and not made.keywords and (listed.items or listed.is_a(list, tuple)):

@@ -8,6 +8,7 @@ from cntk_nbhelp.ruleapi import UNKNOWN, ErrorContext, Expr, Finding, FixDraft, 
 
 
 def _of_type(*types: type) -> Callable[[Any], bool]:
+    """Return a test that accepts None and values of exactly these types."""
     return lambda value: value is None or type(value) in types
 
 
@@ -49,7 +50,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         if not (fits and given and ctx.failing and ctx.entry_frame) or value is UNKNOWN or fits(value):
             continue
         wanted, conversion = ctx.say(kind), _convert(given, value, kind, ctx)
-        swap = None if conversion else exchange(given, partial(_is_given_and, fits))
+        swap = None if conversion else exchange(given, partial(_is_known_and_fits, fits))
         return ctx.finding(
             at=given,
             fixes=[conversion or (swap and swap.fix) or ctx.fix("pass", wanted=wanted, parameter=parameter)],
@@ -63,7 +64,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     return None
 
 
-def _is_given_and(fits: Callable[[Any], bool], value: Any) -> bool:
+def _is_known_and_fits(fits: Callable[[Any], bool], value: Any) -> bool:
     return value is not None and value is not UNKNOWN and fits(value)
 
 

@@ -1,4 +1,4 @@
-"""The call that was making a layer when it failed."""
+"""Inspect the call that was making a layer when it failed."""
 
 from typing import List
 

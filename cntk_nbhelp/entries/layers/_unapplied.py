@@ -37,13 +37,16 @@ def _as_written(name: str, ctx: ErrorContext) -> Expr:
 
 
 def _waits_for_input(function: Any, ctx: ErrorContext) -> bool:
-    """Return whether it has a layer's placeholder, which is named, or a clone's. Any other is the user's business."""
+    """Return whether a function has the placeholder of a layer, which is named, or that of a clone.
+
+    The user made any other placeholder on purpose.
+    """
     is_cloned = bool(function.placeholders) and any(map(_is_open_clone, ctx.calls("cntk.Function.clone")))
     return is_cloned or any(placeholder.name for placeholder in function.placeholders)
 
 
 def _is_open_clone(call: Expr) -> bool:
-    """Return whether it cuts a model off from its input, as `clone(method, {node: placeholder()})` does."""
+    """Return whether a call cuts a model off from its input, as `clone(method, {node: placeholder()})` does."""
     return call.is_call_of("cntk.Function.clone") and bool(call.calls("cntk.placeholder"))
 
 
@@ -72,4 +75,5 @@ def layers_used_as_data(expression: Expr) -> Iterator[Expr]:
             yield use
         elif not made.is_list:
             pending += made.arguments or made.operands or made.items or [value for _, value in made.pairs]
-            pending += [made.owner] if made.owner and made.spelling == "output" else []
+            if made.owner and made.spelling == "output":
+                pending.append(made.owner)

@@ -7,7 +7,7 @@ from ._making import is_passed_directly, layer_being_made, passed_anywhere
 _NAMES = ("relu", "sigmoid", "tanh", "softmax", "elu", "selu", "leaky_relu", "softplus", "softsign", "log_softmax")
 _ACTIVATIONS = tuple(f"cntk.{name}" for name in _NAMES)
 _SOFTMAXES = ("softmax", "log_softmax")  # The loss may apply its own.
-_DOUBTFUL = (*_SOFTMAXES, "leaky_relu")  # Its slope differs between libraries.
+_DOUBTFUL = (*_SOFTMAXES, "leaky_relu")  # The slope of `leaky_relu` differs between libraries.
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
@@ -23,17 +23,18 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return ctx.finding(variant, at=passed.code, fixes=[fix], layer=layer, value=code(value), call=call)
     if type(value) is not str and live.package_of(type(value)) != "numpy":
         return None
-    functions = {place: _as_function(place) for place in passed_anywhere(passed, ctx) if _meant(place)}
-    is_certain = all(is_passed_directly(place) and _meant(place) not in _DOUBTFUL for place in functions)
+    functions = {place: _as_function(place) for place in passed_anywhere(passed, ctx) if _activation_name(place)}
+    is_certain = all(is_passed_directly(place) and _activation_name(place) not in _DOUBTFUL for place in functions)
     fixes = _fixes("pass", functions, is_certain, ctx) if functions else []
     given = live.describe_setting(value) if type(value) is str else ctx.say("numpy_function")
     return ctx.finding(at=passed.code, fixes=fixes, layer=layer, given=given)
 
 
 def _called_early(call: Expr, ctx: ErrorContext) -> Finding:
+    """Return the finding for `relu()`, where the function itself was meant."""
     functions = {each: each.function.text for each in (call, *ctx.calls(*_ACTIVATIONS)) if not each.arguments}
     # Anywhere else, it may be the operand that was forgotten.
-    is_certain = all(_stands_as_activation(each) and _meant(each) not in _SOFTMAXES for each in functions)
+    is_certain = all(_stands_as_activation(each) and _activation_name(each) not in _SOFTMAXES for each in functions)
     return ctx.finding("called", fixes=_fixes("uncall", functions, is_certain, ctx), call=call, function=call.function)
 
 
@@ -45,17 +46,20 @@ def _stands_as_activation(call: Expr) -> bool:
 
 
 def _fixes(key: str, functions: Dict[Expr, str], is_certain: bool, ctx: ErrorContext) -> List[FixDraft]:
-    """Put the functions in their places. A softmax is better left out where the loss has its own."""
+    """Return the fixes that write each function in its place.
+
+    Where the loss applies its own softmax, the first fix leaves the model's softmax out.
+    """
     changes = {place: edits.replace(place, function) for place, function in functions.items()}
     as_written = ctx.fix(key, changes.values(), safety=safe_if(is_certain), function=next(iter(functions.values())))
-    softmaxes = [place for place in functions if _meant(place) == "softmax"]
+    softmaxes = [place for place in functions if _activation_name(place) == "softmax"]
     if len(softmaxes) != 1 or not any(ctx.calls("cntk.cross_entropy_with_softmax")):
         return [as_written]
     changes[softmaxes[0]] = edits.replace(softmaxes[0], _no_activation(softmaxes[0]))
     return [ctx.fix("all_but_softmax" if len(changes) > 1 else "no_softmax", changes.values()), as_written]
 
 
-def _meant(written: Expr) -> str:
+def _activation_name(written: Expr) -> str:
     """Return the name of the activation that a string, a NumPy function or an empty call stands for, or nothing."""
     if written.is_literal:
         name = str(written.value).lower()
@@ -67,10 +71,12 @@ def _meant(written: Expr) -> str:
 
 
 def _as_function(written: Expr) -> str:
-    return _no_activation(written) if _meant(written) == "linear" else ref(f"cntk.{_meant(written)}")
+    name = _activation_name(written)
+    return _no_activation(written) if name == "linear" else ref(f"cntk.{name}")
 
 
 def _no_activation(place: Expr) -> str:
+    """Return the code for no activation: `None` for a keyword, and `identity` elsewhere."""
     return "None" if place.holder and place in place.holder.keywords.values() else ref("cntk.layers.identity")
 
 

@@ -5,7 +5,7 @@ from cntk_nbhelp.ruleapi import ErrorContext, Finding, live
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Name the inputs of a Function that is called with more or fewer values."""
+    """Report a Function that is called with more or fewer values than it has inputs, and name those."""
     function = ctx.argument("self")
     if not function or not live.is_cntk(function.value, "Function") or not function.code:
         return None

@@ -18,7 +18,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _criterion(ctx: ErrorContext) -> Optional[Finding]:
-    """Report a `@Function` of the features and the labels, which a Trainer was given as it is."""
+    """Return the finding for a `@Function` of the features and the labels, which a Trainer was given unapplied."""
     feed = feed_of(ctx)
     call = call_that_made(feed.target, ctx) if feed and live.is_cntk(feed.target, "Trainer") else None
     passed = call["criterion"] if call else None
@@ -34,15 +34,15 @@ def _criterion(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _without_signature(ctx: ErrorContext) -> Optional[Finding]:
-    """Report a `@Function` with no types for its arguments, which is given arrays to train the failing model on."""
+    """Return the finding for a `@Function` with no types for its arguments, which is given arrays to train on."""
     weights = {each.uid for function, _ in unapplied_functions(ctx) for each in function.parameters}
     for call in ctx.calls("cntk.Function.train") if weights else ():
         criterion, data = call.receiver, call["minibatch_source"]
         binding = criterion.origin.binding if criterion else None
         decorators = [each for each in binding.target.decorators if each.refers_to("cntk.Function")] if binding else []
-        if not (
-            criterion and binding and decorators and criterion.is_cntk("Function") and criterion.value.placeholders
-        ):
+        if not (criterion and binding and decorators):
+            continue
+        if not (criterion.is_cntk("Function") and criterion.value.placeholders):
             continue
         if weights.isdisjoint(each.uid for each in criterion.value.parameters):
             continue
@@ -61,6 +61,7 @@ def _without_signature(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _whole_model(function: Any, written: Optional[Expr], ctx: ErrorContext) -> Optional[Finding]:
+    """Return the finding for a model that is used although it was never applied to an input."""
     layer = next((use.origin for use in layers_used_as_data(written)), None) if written else None
     named = [each for _, each in ctx.instances("Function") if layer and ctx.origin_of(each) == layer]
     model, place = (named[0], _definition(named[0], ctx)) if named else (function, layer)
@@ -82,7 +83,10 @@ def _whole_model(function: Any, written: Optional[Expr], ctx: ErrorContext) -> O
 
 
 def _declare_from_data(place: Expr, ctx: ErrorContext) -> Optional[FixDraft]:
-    """Mend `model.eval(X)` in a notebook without an input variable. More axes could be a sequence or an image."""
+    """Return the fix for `model.eval(X)` in a notebook without an input variable.
+
+    `X` must have two axes, as more could be a sequence or an image.
+    """
     call = ctx.failing_call("cntk.Function.eval")
     rows = ctx.value(call["arguments"] if call else None)
     if not live.is_array(rows) or rows.ndim != 2 or named_inputs(ctx) or place.calls(*roles.RECURRENCES):
@@ -116,7 +120,10 @@ def _free_inputs(function: Any, ctx: ErrorContext) -> List[Any]:
 
 
 def _apply(model: Any, place: Expr, variable: Any, ctx: ErrorContext) -> Optional[FixDraft]:
-    """Apply the model where it is made. If the notebook calls it on something else too, that is only advice."""
+    """Return the fix that applies the model where it is made.
+
+    It is only advice if the notebook calls the model on something else too.
+    """
     name, model_name, declared = ctx.name_of(variable), ctx.name_of(model), _definition(variable, ctx)
     if place.enclosing_function:  # There it may go by another name, or by none.
         name = ctx.name_at(place, variable)

@@ -40,6 +40,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _given_its_input(call: Expr, tensor: Expr, ctx: ErrorContext) -> Finding:
+    """Return the finding for a layer that is given its input among its settings, as in `Dense(x, 10)`."""
     later = {
         each: each.positional[0] for each in call.root.calls() if call.precedes(each) and _starts_with_tensor(each)
     }

@@ -20,7 +20,7 @@ from ._unapplied import is_layer, layers_used_as_data, unapplied_functions
 MAX_CHOICES = 3
 
 
-class Gap(NamedTuple):
+class ApplicationGap(NamedTuple):
     """A place where a layer stands for its own result, and a value that it could be applied to there."""
 
     place: Expr
@@ -31,12 +31,13 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report `h = Dropout(0.5)` between two layers that are applied to `h`, wherever the layer was made."""
     starts = [each for function, written in unapplied_functions(ctx) for each in (written, ctx.origin_of(function))]
     layers = [use for start in starts if start for use in layers_used_as_data(start) if not use.call]
-    gaps = next(filter(None, map(_gaps, layers)), None)
+    gaps = next(filter(None, map(_application_gaps, layers)), None)
     if gaps is None:
         return next(filter(None, (_in_place_of_result(use, ctx) for use in layers if use not in starts)), None)
     layer, name = gaps[0].place, gaps[0].value.key
     alike = (call for call in layer.scope.calls() if call != layer and is_layer(call) and _is_taken_for_a_value(call))
-    others = [edits.suffix(gap.place, f"({gap.value.key})") for call in alike for gap in _gaps(call)[:1]]
+    likeliest = (found[0] for found in map(_application_gaps, alike) if found)
+    others = [edits.suffix(gap.place, f"({gap.value.key})") for gap in likeliest]
     applied = [(gap.place, f"({gap.value.key})") for gap in gaps]
     fixes = [
         ctx.fix("apply", edits.suffix(at, text), others, applied=code(at.operand + text, 80)) for at, text in applied
@@ -47,7 +48,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _in_place_of_result(use: Expr, ctx: ErrorContext) -> Optional[Finding]:
-    """Report a graph that is built on a layer, where what the layer gave has a name."""
+    """Return the finding for a graph that is built on a layer, where what the layer gave has a name."""
     layer = next(
         (step for step in use.trail if step.is_reference and any(each.call for each in uses.other_uses(step))), use
     )
@@ -69,38 +70,42 @@ def _applications(use: Expr) -> List[Expr]:
 
 
 def _is_taken_for_a_value(layer: Expr) -> bool:
-    """Return whether its name held a value before, or is only ever passed to other layers."""
+    """Return whether the layer's name held a value before, or is only ever passed to other layers."""
     name = layer.assigned_to
     if name is None:
         return False
     later = [use for use in layer.scope.names(name.text) if use.binding and use.binding.target == name and use != name]
     is_passed = all(use.holder and not use.call and is_layer(use.holder.function.origin) for use in later)
-    return (bool(later) and is_passed) or any(gap.value.key == name.text for gap in _gaps(layer)[:1])
+    if later and is_passed:
+        return True
+    gaps = _application_gaps(layer)
+    return bool(gaps) and gaps[0].value.key == name.text
 
 
-def _gaps(use: Expr) -> List[Gap]:
-    """Return the readings of a layer that is used as a value, likeliest first.
+def _application_gaps(use: Expr) -> List[ApplicationGap]:
+    """Return the ways to apply a layer that is used as a value, the likeliest first.
 
-    The value that it was meant for is left hanging: nothing reads it. If none is, the layer is one of two branches.
+    The value that it was meant for is usually one that nothing reads. If all are read, the layer is one of two
+    branches.
     """
-    gaps = [Gap(place, value) for place in _places(use) for value in _values_at_hand(place)]
+    gaps = [ApplicationGap(place, value) for place in _places_to_apply(use) for value in _values_at_hand(place)]
     applied = _applications(use)
-    hanging = [gap for gap in gaps if not _is_read(gap.value) and gap.value.value not in applied]
+    unread = [gap for gap in gaps if not _is_read(gap.value) and gap.value.value not in applied]
     if not all(gap.place.enclosing_function for gap in gaps):  # An input of the whole notebook has another card.
         gaps = [gap for gap in gaps if gap.place.enclosing_function]
-        hanging = [gap for gap in hanging if gap in gaps or not _is_declaration(gap.value)]
-    ordered = sorted(hanging, key=_rank) or sorted([] if applied else gaps, key=lambda gap: not _feeds_a_layer(gap))
+        unread = [gap for gap in unread if gap in gaps or not _is_declaration(gap.value)]
+    ordered = sorted(unread, key=_rank) or sorted([] if applied else gaps, key=lambda gap: not _feeds_a_layer(gap))
     return [gap for gap in ordered if gap.place == ordered[0].place][:MAX_CHOICES]
 
 
-def _rank(gap: Gap) -> Tuple[bool, bool, Tuple[int, ...]]:
-    """Put first the value that the layer overwrites, then the latest result, then the first input."""
+def _rank(gap: ApplicationGap) -> Tuple[bool, bool, Tuple[int, ...]]:
+    """Return a sort key that puts first the value that the layer overwrites, then the latest result, then inputs."""
     name, is_declaration = gap.place.assigned_to, _is_declaration(gap.value)
     order = gap.value.target.position if is_declaration else ()
     return not (name and name.text == gap.value.key), is_declaration, order
 
 
-def _places(use: Expr) -> List[Expr]:
+def _places_to_apply(use: Expr) -> List[Expr]:
     """Return where a layer could be applied on its way to a use: best where it is named, and nearest the use."""
     places = []
     for step in use.trail:
@@ -112,6 +117,7 @@ def _places(use: Expr) -> List[Expr]:
 
 
 def _values_at_hand(place: Expr) -> Iterator[Binding]:
+    """Yield the bindings in reach of a place that may hold a graph node."""
     for binding in bindings_at_hand(place):
         made = binding.source.origin if binding.source else None
         if made is None:  # The function is called by CNTK, or has not been called.
@@ -123,6 +129,7 @@ def _values_at_hand(place: Expr) -> Iterator[Binding]:
 
 
 def _is_node(made: Expr) -> bool:
+    """Return whether an expression computes a graph node from inputs or layers, and is no criterion."""
     if is_layer(made) or made.is_call_of(*roles.CRITERIA, *roles.LEARNERS, roles.TRAINER, *roles.FEEDING):
         return False
     is_operation = made.is_call and (not made.target or made.target.startswith("cntk."))
@@ -131,6 +138,7 @@ def _is_node(made: Expr) -> bool:
 
 
 def _is_declaration(value: Binding) -> bool:
+    """Return whether a binding declares an input, and is not just another name for one."""
     is_alias = value.target.is_parameter or (value.value is not None and value.value.is_reference)
     return not is_alias and value.source is not None and value.source.origin.is_call_of(*roles.INPUTS)
 
@@ -143,7 +151,7 @@ def _reads(value: Binding) -> List[Expr]:
 
 
 def _is_read(value: Binding) -> bool:
-    """Return whether something reads it. An input is also fed and handed on, so for that only the graph counts."""
+    """Return whether something reads a value. An input is also fed and handed on, so for it only the graph counts."""
     if not _is_declaration(value):
         return bool(_reads(value))
     takers = (end.holder for read in _reads(value) for end in handovers.final_uses(read) if not end.call)
@@ -154,6 +162,7 @@ def _builds_on_it(taker: Expr) -> bool:
     return not taker.target or taker.target.startswith("cntk.")
 
 
-def _feeds_a_layer(gap: Gap) -> bool:
+def _feeds_a_layer(gap: ApplicationGap) -> bool:
+    """Return whether a layer is applied to the gap's value before the gap."""
     takers = (read.holder for read in _reads(gap.value) if read.precedes(gap.place))
     return any(each and each.is_call and is_layer(each.function.origin) for each in takers)

@@ -8,7 +8,7 @@ from cntk_nbhelp.facts.operands import label_of
 from cntk_nbhelp.facts.sizes import sample_shapes
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, code, edits, live, ref
 
-Explanation = Tuple[str, List[FixDraft]]
+Explanation = Tuple[str, List[FixDraft]]  # It has a sentence on why the weights have their size, and the fixes.
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
@@ -55,17 +55,19 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 def _size_mixups(failed: FailedLayer, wanted: int, ctx: ErrorContext) -> List[Choice]:
     """Return the fixes for an operand that was given the wrong one of the user's sizes."""
     last = output_layer(ctx, failed.operand, failed.operand_code)
-    size = last.size if last else declared_shape(ctx, failed.operand) if is_input(failed.operand) else None
+    size: Optional[Expr] = None
+    if last:
+        size = last.size
+    elif is_input(failed.operand):
+        size = declared_shape(ctx, failed.operand)
     replaced = [declared_shape(ctx, old) for old, _ in application_of(ctx)[1] if is_input(old)]
     return likely(size_mixups(size, wanted, next(iter(replaced), None)))
 
 
 def _pretrained(failed: FailedLayer, operand: str, use: Expr, ctx: ErrorContext) -> Explanation:
-    original, shape, written = (
-        live.shape_of(_original_input(use, ctx)),
-        live.shape_of(failed.operand) or (),
-        failed.operand_code,
-    )
+    """Return the reason and the fixes for a layer that is part of a loaded or cloned model."""
+    original = live.shape_of(_original_input(use, ctx))
+    shape, written = live.shape_of(failed.operand) or (), failed.operand_code
     reason = ctx.say("pretrained", original=original, operand=operand, shape=shape)
     resize = ctx.fix("resize" if original is None else "declare", operand=operand, original=original)
     source = _input_behind(failed.operand)
@@ -92,8 +94,8 @@ def _input_behind(operand: Any) -> Any:
 def _made_to_fit(failed: FailedLayer, original: live.Shape, use: Expr, ctx: ErrorContext) -> Optional[FixDraft]:
     """Return the fix for a computed operand's last layer, or for the input that it replaces if the data says so."""
     shape, replaced = live.shape_of(failed.operand) or (), _original_input(use, ctx)
-    declared, held = declared_shape(ctx, replaced), sample_shapes(ctx, replaced)
-    if declared and shape in held and original not in held:
+    declared, data_shapes = declared_shape(ctx, replaced), sample_shapes(ctx, replaced)
+    if declared and shape in data_shapes and original not in data_shapes:
         return ctx.fix("redeclare", edits.set_size(declared, shape), operand=replaced, original=shape)
     layer = output_layer(ctx, failed.operand, failed.operand_code)
     if not (layer and layer.last_size) or shape[1:] != original[1:]:
@@ -112,7 +114,7 @@ def _original_input(use: Expr, ctx: ErrorContext) -> Any:
 
 
 def _shared(call: Expr, use: Expr, ctx: ErrorContext) -> Explanation:
-    """Explain a layer that has been applied before: elsewhere, in a loop, or in an earlier run of this cell."""
+    """Return the reason and the fixes for a layer that was applied before: elsewhere, in a loop or an earlier run."""
     applied, advice = use.function, ctx.fix("separate", call=call)
     if not applied.is_name and not applied.is_attribute:
         return ctx.say("shared", detail=None), [advice]

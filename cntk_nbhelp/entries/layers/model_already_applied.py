@@ -13,11 +13,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if live.shape_of(given) == (live.UNKNOWN_RANK,):
         applied = [each for each in call.calls() if each.function.is_call and each != call]
         inside = applied[0] if len(applied) == 1 else None
-        fix = (
-            ctx.fix("whole", layer=inside.function, input=inside.positional[0])
-            if inside and inside.positional
-            else None
-        )
+        fix = None
+        if inside and inside.positional:
+            fix = ctx.fix("whole", layer=inside.function, input=inside.positional[0])
         own = ctx.label(declared, "an input")
         return ctx.finding("in_stack", at=inside, fixes=[fix], input=own, declared=live.describe(declared))
     name = label_of(ctx, model.value, model.code) if model else "The function"
