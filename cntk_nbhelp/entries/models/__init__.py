@@ -1,1 +1,1 @@
-"""Saving and loading models, checkpoints, and ONNX."""
+"""These entries are about saving and loading models, checkpoints, and ONNX."""

@@ -1,4 +1,4 @@
-"""The failing call that reads or writes a model, and the notebook's other such calls."""
+"""Find the failing call that reads or writes a model, and the notebook's other such calls."""
 
 import os
 from typing import Any, List, NamedTuple, Optional
@@ -43,6 +43,7 @@ class Access(NamedTuple):
 
     @property
     def span(self) -> str:
+        """Return the path as a card shows it."""
         return path_span(self.path)
 
     @property
@@ -109,6 +110,7 @@ def saved_paths(access: Access, ctx: ErrorContext) -> List[str]:
 
 
 def read_instead(access: Access, paths: List[str], ctx: ErrorContext) -> List[FixDraft]:
+    """Return a fix for each path, which makes the call read that file."""
     return [read_proposal(access.written, path, ctx) for path in paths if access.written]
 
 

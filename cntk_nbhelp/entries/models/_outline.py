@@ -1,4 +1,4 @@
-"""A saved graph and a live one in the same form, so that they can be laid side by side."""
+"""Put a saved graph and a live one in the same form, so that they can be compared."""
 
 from typing import Any, List, NamedTuple, Optional, Sequence
 
@@ -10,6 +10,8 @@ _TRAINER_SUMS = ("aggregateLoss", "aggregateEvalMetric")
 
 
 class OutlineStep(NamedTuple):
+    """One operation or layer of a graph."""
+
     kind: str
     name: str
     parameters: Sequence[Leaf]  # These are the ones that no earlier step uses.
@@ -26,6 +28,8 @@ class OutlineStep(NamedTuple):
 
 
 class Outline(NamedTuple):
+    """The inputs and the steps of a graph, without its weights."""
+
     inputs: Sequence[Leaf]
     steps: Sequence[OutlineStep]  # These run from the inputs on.
     is_of_trainer: bool

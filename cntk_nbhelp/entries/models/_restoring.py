@@ -1,4 +1,4 @@
-"""The sentences and fixes that the cards about a failed restore share."""
+"""Build the sentences and fixes that the cards about a failed restore share."""
 
 import os
 from typing import List
@@ -24,12 +24,16 @@ def session_note(access: Access) -> str:
 
 
 def weights_only(access: Access) -> FixDraft:
+    """Return the fix that copies a checkpoint's weights into the trainer's model, and restores nothing else."""
     trainer = access.receiver.operand if access.receiver else "trainer"
     return copy_weights("Take only the weights, and let the learner start afresh", access, f"{trainer}.model")
 
 
 def copy_weights(title: str, access: Access, model: str) -> FixDraft:
-    """Return a loop to stand in place of the restore. It is only advice if something uses that call's result."""
+    """Return the fix that copies the saved weights in a loop, in place of the restore.
+
+    It is only advice if something uses the result of the restore.
+    """
     path = access.written.text if access.written else repr(access.path)
     pairs = f"zip({model}.parameters, {ref('cntk.load_model')}({path}).parameters)"
     loop = f"for own, stored in {pairs}:\n    own.value = stored.value"

@@ -13,6 +13,8 @@ MAX_STEPS = 6
 
 
 class Resize(NamedTuple):
+    """A number in the user's code, with its value there and the value that the saved network needs."""
+
     literal: Expr
     now: int
     saved: int

@@ -28,9 +28,14 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if access is None or obstacle(access.path) or obstacle(access.state_path) != MISSING:
         return None
     transfer, removal = _transfer_to(access.path, ctx), _removal_of(access.state_path, ctx)
-    twin = _left_behind(access, transfer, ctx)
+    twin = _state_left_behind(access, transfer, ctx)
     return ctx.finding(
-        fixes=[_bring(access, transfer, twin, ctx), _keep(removal, ctx), _pack_both(access, ctx), weights_only(access)],
+        fixes=[
+            _bring_state_file(access, transfer, twin, ctx),
+            _keep_state_file(removal, ctx),
+            _pack_both(access, ctx),
+            weights_only(access),
+        ],
         evidence=[overwritten_note(access)],
         file=access.span,
         state=path_span(access.state_path),
@@ -59,7 +64,7 @@ def _removal_of(path: str, ctx: ErrorContext) -> Optional[Expr]:
     return next(iter(by_function + by_method), None)
 
 
-def _left_behind(access: Access, transfer: Optional[Transfer], ctx: ErrorContext) -> Optional[str]:
+def _state_left_behind(access: Access, transfer: Optional[Transfer], ctx: ErrorContext) -> Optional[str]:
     """Return a `.ckp` file whose own model is a copy of this one, or was moved here."""
     source = text_of(transfer.source, ctx) if transfer else None
     saved = [text_of(save["filename"], ctx) for save in ctx.calls(SAVE_CHECKPOINT)]
@@ -76,7 +81,9 @@ def _is_copy(first: str, second: str) -> bool:
     return size_of(first) == size_of(second) and read_bytes(first) == read_bytes(second)
 
 
-def _bring(access: Access, transfer: Optional[Transfer], twin: Optional[str], ctx: ErrorContext) -> Optional[FixDraft]:
+def _bring_state_file(
+    access: Access, transfer: Optional[Transfer], twin: Optional[str], ctx: ErrorContext
+) -> Optional[FixDraft]:
     """Return the fix that takes the `.ckp` file to its model. A move cannot run again, since its source is gone."""
     if twin and not (transfer and transfer.call.is_call_of(*COPIES)):
         copy = f"{ref('shutil.copy')}({quoted(twin)}, {quoted(access.state_path)})"
@@ -91,7 +98,7 @@ def _bring(access: Access, transfer: Optional[Transfer], twin: Optional[str], ct
     return fix if twin else _saving_again(fix, ctx)
 
 
-def _keep(removal: Optional[Expr], ctx: ErrorContext) -> Optional[FixDraft]:
+def _keep_state_file(removal: Optional[Expr], ctx: ErrorContext) -> Optional[FixDraft]:
     """Return the fix that drops the removal. A loop may be meant to delete other files too, so it is left alone."""
     if removal is None or removal.statement != removal or removal.enclosing_loop:
         return None
@@ -112,10 +119,12 @@ def _pack_both(access: Access, ctx: ErrorContext) -> Optional[FixDraft]:
 
 
 def _saving_again(fix: FixDraft, ctx: ErrorContext) -> FixDraft:
+    """Return the fix, set to run the cells that save a checkpoint again too."""
     return fix._replace(also_rerun=[save.cell for save in ctx.calls(SAVE_CHECKPOINT)])
 
 
 def _with_suffix(path: Expr, ctx: ErrorContext) -> str:
+    """Return the code for the path of the `.ckp` file that goes with this path."""
     if path.is_literal and not path.names():
         return quoted(path.value + STATE_SUFFIX, path)
     text = f"str({path.text})" if is_path_object(path, ctx) else path.operand

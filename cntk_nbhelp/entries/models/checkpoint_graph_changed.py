@@ -74,7 +74,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 def _differences(built: Outline, saved: Outline, ctx: ErrorContext) -> Iterator[Tuple[str, str]]:
     """Yield each way in which the graphs differ, as a variant and a sentence. The most telling comes first."""
     inputs = [(now, then) for now, then in zip(built.inputs, saved.inputs) if now != then]
-    for now, then in inputs[:1]:
+    if inputs:
+        now, then = inputs[0]
         yield "inputs", ctx.say("other_input", saved=_input_text(then), built=_input_text(now))
 
     total = len(built.parameters)
@@ -85,7 +86,8 @@ def _differences(built: Outline, saved: Outline, ctx: ErrorContext) -> Iterator[
     elif resized:
         # The smallest is the plainest, as gates multiply a size.
         now, then = min(resized, key=lambda pair: max(pair[0].shape, default=0))
-        name, count = f"{code(now.name)} " if now.name else "", len(resized) if len(resized) > 1 else None
+        name = f"{code(now.name)} " if now.name else ""
+        count = len(resized) if len(resized) > 1 else None
         yield "sizes", ctx.say("other_size", name=name, saved=then.shape, built=now.shape, count=count, total=total)
 
     rows = [(old, new) for old, new in _aligned(built, saved) if not (old and new and old.kind == new.kind)]
@@ -108,11 +110,12 @@ def _input_text(leaf: Leaf) -> str:
 
 
 def _depth_text(outline: Outline) -> str:
-    layers = sum(bool(step.parameters) for step in outline.steps)
+    layers = sum(1 for step in outline.steps if step.parameters)
     return f"{counted(layers, 'layer')} with weights ({counted(len(outline.parameters), 'parameter')})"
 
 
 def _without_sizes(outline: Outline) -> Tuple[List[Leaf], List[Tuple[str, str]]]:
+    """Return the inputs without their shapes, and the kind and name of each step."""
     return [leaf._replace(shape=()) for leaf in outline.inputs], [(step.kind, step.name) for step in outline.steps]
 
 
@@ -148,6 +151,7 @@ def _resize(changed: List[Resize], ctx: ErrorContext) -> Optional[FixDraft]:
 
 
 def _relist(model: Expr, built: Outline, saved: Outline, ctx: ErrorContext) -> Optional[FixDraft]:
+    """Return the fix that gives a list of layer sizes the values that the saved network had."""
     found = relisted(model, built, saved)
     if found is None:
         return None

@@ -53,7 +53,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
             now = others[0] if len({call.target for call in others}) == 1 else None
         if now is None or now.target not in kinds:
             then = next((call for call in _earlier_learners(access, index, ctx) if call.target in kinds), None)
-            saved_kind = listed((code(kind.rpartition(".")[2]) for kind in ([then.target] if then else kinds)), "or")
+            saved_targets = [then.target] if then else kinds
+            saved_kind = listed((code(target.rpartition(".")[2]) for target in saved_targets), "or")
             built_kind = code(now.name) if now else ctx.say("unknown_learner")
             changes = _same_learner(now, then) if now and then and not now.is_in_branch else None
             resume = ctx.fix("resume", changes, saved=saved_kind)
@@ -105,25 +106,25 @@ def _earlier_learners(access: Access, index: int, ctx: ErrorContext) -> List[Exp
 
 
 def _same_learner(now: Expr, then: Expr) -> Optional[TextEdit]:
-    """Return the old call on the new parameters, if its other arguments can be written at the new place."""
+    """Return the edit that makes the old learner on the new parameters, if its other arguments can be written there."""
     if now == then:  # One helper makes both, from the function that it is passed.
         passed = now.function.origin
         return edits.replace(passed, ref(then.target)) if passed != now.function else None
     parameters, old = now["parameters"], then["parameters"]
     if parameters is None or old is None:
         return None
-    texts = {argument: _portable(argument) for argument in then.arguments if argument != old}
+    texts = {argument: _with_locals_inlined(argument) for argument in then.arguments if argument != old}
     if not all(texts.values()):
         return None
     return edits.replace(now, then.text_with({**texts, then.function: ref(then.target), old: parameters.text}))
 
 
-def _portable(argument: Expr) -> str:
+def _with_locals_inlined(argument: Expr) -> str:
     """Return the argument with its function's locals written out, or nothing if one of its names is not known."""
     written = {}
     for name in argument.names():
         source = name.binding.source if name.binding and name.is_local else None
-        text = _portable(source) if source else ""
+        text = _with_locals_inlined(source) if source else ""
         if source and text:
             written[name] = text if source.operand == source.text else f"({text})"
         elif name.is_local or name.value is UNKNOWN:

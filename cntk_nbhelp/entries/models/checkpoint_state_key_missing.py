@@ -11,5 +11,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if not (item and item.index and item.owner and item.owner.origin.is_call_of(RESTORE_CHECKPOINT)):
         return None
     state = item.owner.value
-    keys = [code(key) for key in state if type(key) is str] if type(state) is dict else None
-    return ctx.finding(key=item.index, keys=keys if keys is None else keys or ctx.say("no_keys"))
+    if type(state) is not dict:
+        return ctx.finding(key=item.index, keys=None)
+    keys = [code(key) for key in state if type(key) is str]
+    return ctx.finding(key=item.index, keys=keys or ctx.say("no_keys"))

@@ -43,6 +43,7 @@ def _is_storable(value: Any, depth: int = 5) -> bool:
 
 
 def _converted(place: Expr, value: Any) -> Optional[TextEdit]:
+    """Return the edit that turns a value into one that CNTK can store, if there is a plain way."""
     if live.is_numpy_scalar(value):
         return edits.wrap(place, {"f": "float", "b": "bool"}.get(value.dtype.kind, "int"))
     if live.is_array(value):

@@ -6,23 +6,26 @@ from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, edits, li
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report an argument of `pickle.dump`, `copy.deepcopy` or the like that is or holds an object of CNTK's."""
     call = ctx.failing_call()
-    for given in call.positional if call else ():
-        held = next((item for _, item in reachable({"value": given.value}) if live.is_cntk(item)), None)
-        if call and held is not None:
+    if call is None:
+        return None
+    for given in call.positional:
+        cntk_object = next((item for _, item in reachable({"value": given.value}) if live.is_cntk(item)), None)
+        if cntk_object is not None:
             is_copied = call.is_call_of("copy.deepcopy")
             return ctx.finding(
                 "copied" if is_copied else "",
                 at=given,
                 fixes=[_copy(call, given, ctx) if is_copied else _save(call, given, ctx)],
                 given=given,
-                verb="is" if given.value is held else "holds",
-                type=live.type_name(held),
+                verb="is" if given.value is cntk_object else "holds",
+                type=live.type_name(cntk_object),
                 function=call.function,
             )
     return None
 
 
 def _copy(call: Expr, given: Expr, ctx: ErrorContext) -> Optional[FixDraft]:
+    """Return the fix that clones a Function, or copies the values of parameters, in place of a `deepcopy`."""
     if given.is_cntk("Function"):
         same_inputs = f"{{arg: arg for arg in {given.operand}.arguments}}"
         return ctx.fix("clone", edits.replace(call, f"{given.operand}.clone('clone', {same_inputs})"))
@@ -37,8 +40,8 @@ def _save(call: Expr, given: Expr, ctx: ErrorContext) -> Optional[FixDraft]:
     if not (file and call.target.endswith(".dump") and given.is_cntk("Function", "Trainer")):
         return None
     opened = file.origin if file.origin.is_call_of("builtins.open") else None
-    path = opened.argument(0, "file") if opened else file if file.is_a(str) else None
-    if path is None:
+    path = opened.argument(0, "file") if opened else file
+    if path is None or not (opened or file.is_a(str)):
         return None
     method = "save" if given.is_cntk("Function") else "save_checkpoint"
     save = f"{given.operand}.{method}({path.text})"

@@ -24,6 +24,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _reason(path: str, ctx: ErrorContext) -> str:
+    """Return words for what keeps a file from being written at the path, or nothing if that is not known."""
     if not path:
         return ctx.say("empty")
     existing = os.path.abspath(path)

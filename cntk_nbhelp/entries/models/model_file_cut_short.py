@@ -13,7 +13,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     access = access_of(ctx, *READS)
     if access is None:
         return None
-    for path in (access.path, access.state_path) if access.target in RESUMES else (access.path,):
+    paths = [access.path, access.state_path] if access.target in RESUMES else [access.path]
+    for path in paths:
         found, is_state = identify(path), path != access.path
         if found.kind == NOTHING or found.is_cut_short:
             return ctx.finding(

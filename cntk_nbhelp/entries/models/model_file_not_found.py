@@ -66,6 +66,7 @@ def _past_series(access: Access, finding: Finding, ctx: ErrorContext) -> Optiona
 
 
 def _series(folder: str, prefix: str, suffix: str) -> Dict[int, str]:
+    """Return the paths in a folder that are named with a number between this prefix and suffix, by that number."""
     if not os.path.isdir(folder or ".") or not os.access(folder or ".", os.R_OK):
         return {}
     pattern = re.compile(re.escape(prefix) + r"(\d{1,9})" + re.escape(suffix))

@@ -60,5 +60,6 @@ def _as_members(place: Expr, member: str, formats: List[Expr]) -> List[TextEdit]
 
 
 def _member_for(value: Any) -> str:
+    """Return the name of the `ModelFormat` member that a string or a number stands for, or nothing."""
     text = str(value).lower().rpartition(".")[2] if type(value) in (str, int, bool) else ""
     return MEMBERS.get(text, "")

@@ -25,7 +25,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         names = _models_inside(access)
         fixes = [_inside(access, "read", name, ctx) for name in names[:MAX_CHOICES]]
         files = list(map(path_span, names))
-        contents = ctx.say("newest_first", files=files) if len(files) > 1 else files or ctx.say("no_model")
+        contents = ctx.say("newest_first", files=files) if len(files) > 1 else (files or ctx.say("no_model"))
     return ctx.finding(
         at=access.written, fixes=fixes, file=access.span, function=access.function_label, contents=contents
     )

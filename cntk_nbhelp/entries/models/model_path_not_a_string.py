@@ -24,21 +24,20 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 def _is_accepted(access: Access) -> bool:
     value = access.value
-    if access.target in LOADS and (
-        access.path or (live.is_a(value, bytes, bytearray) and not _is_name_in_bytes(value))
-    ):
+    is_model_in_bytes = live.is_a(value, bytes, bytearray) and not _is_name_in_bytes(value)
+    if access.target in LOADS and (access.path or is_model_in_bytes):
         return True
     return type(value) is str or (value is None and access.target == SESSION)
 
 
 def _what_and_fix(access: Access, given: Expr, ctx: ErrorContext) -> Tuple[str, Optional[FixDraft]]:
+    """Return words for what was passed in place of a string, and the fix if there is one."""
     value, loads = access.value, access.target in LOADS
     if access.path:  # The notebook's other paths would fail in their turn.
         passed = filter(None, (call["filename"] for call in ctx.calls(*SAVES, RESTORE, *RESUMES)))
         paths = dict.fromkeys([given, *(path for path in passed if is_path_object(path, ctx))])
-        return "a `pathlib.Path`", ctx.fix(
-            "to_str", [edits.wrap(path, ref("builtins.str")) for path in paths], safety=SAFE
-        )
+        changes = [edits.wrap(path, ref("builtins.str")) for path in paths]
+        return "a `pathlib.Path`", ctx.fix("to_str", changes, safety=SAFE)
     if _is_name_in_bytes(value):
         return "a name in `bytes`", ctx.fix("decode", edits.suffix(given, ".decode()"))
     if loads and live.is_a(value, io.BytesIO):

@@ -39,13 +39,13 @@ def _as_native(load: Expr) -> List[TextEdit]:
     passed = load["format"]
     binding = passed and passed.binding
     given = binding.source if binding and binding.target.is_parameter else None
-    return (
-        [edits.replace(given, f"{ref('cntk.ModelFormat')}.CNTKv2")] if given else edits.remove_argument(load, "format")
-    )
+    if given:
+        return [edits.replace(given, f"{ref('cntk.ModelFormat')}.CNTKv2")]
+    return edits.remove_argument(load, "format")
 
 
 def _writes_only_onnx(save: Expr) -> bool:
-    """Return False for a helper that may also save models which should stay in CNTK's format."""
+    """Return whether a save serves only this export. A helper may also save models in CNTK's own format."""
     path = save["filename"]
     steps = [step for step in path.trail if step.enclosing_function == save.enclosing_function] if path else []
     literals = (part for step in steps for part in step.parts if part.is_literal)

@@ -8,7 +8,7 @@ from ._access import SAVE, access_of
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report the operation that ONNX lacks, and the model's outputs that do without it."""
     access, kind = access_of(ctx, SAVE), ctx.captures.get("operation", "")
-    operation = _first(access.owner, kind) if access and kind else None
+    operation = _first_operation(access.owner, kind) if access and kind else None
     if access is None or operation is None:
         return None
     origin = ctx.origin_of(operation.outputs[0])
@@ -23,13 +23,15 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 def _export_parts(model: Expr, outputs: Sequence[Any], kind: str, ctx: ErrorContext) -> Iterator[FixDraft]:
     """Yield fixes for the likeliest predictions: those with a value for each sample, and with the fewest inputs."""
-    clean = [index for index, output in enumerate(outputs) if output.dynamic_axes and _first(output, kind) is None]
+    clean = [
+        index for index, output in enumerate(outputs) if output.dynamic_axes and _first_operation(output, kind) is None
+    ]
     for index in sorted(clean, key=lambda index: _input_count(outputs[index]))[:2]:
         change = edits.replace(model, f"{ref('cntk.combine')}([{model.operand}.outputs[{index}]])")
         yield ctx.fix("one_output", change, output=code(outputs[index].name or index))
 
 
-def _first(node: Any, kind: str) -> Optional[Any]:
+def _first_operation(node: Any, kind: str) -> Optional[Any]:
     return next((found for found in live.operations(node, into_blocks=True) if found.op_name == kind), None)
 
 

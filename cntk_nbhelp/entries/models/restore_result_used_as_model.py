@@ -24,5 +24,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _is_made_by_cntk(owner: Expr) -> bool:
-    """Return what the source tells of an object that is gone, as it is after `model = model.restore(path)`."""
+    """Return whether the source shows that an object comes from CNTK.
+
+    The object itself may be gone, as it is after `model = model.restore(path)`.
+    """
     return any(step.is_call and step.is_resolved and step.target.startswith("cntk.") for step in owner.upstream)

@@ -11,7 +11,12 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if access is None or access.receiver is None or not access.owner.placeholders:
         return None
     layer = access.receiver
-    need = ctx.say("to_restore" if access.target == RESTORE else "to_export" if access.is_onnx else "to_save")
+    if access.target == RESTORE:
+        need = ctx.say("to_restore")
+    elif access.is_onnx:
+        need = ctx.say("to_export")
+    else:
+        need = ctx.say("to_save")
     fixes = [
         ctx.fix("use", edits.replace(layer, each), model=code(each)) for each in _applied(access.owner, layer, ctx)[:2]
     ]

@@ -1,4 +1,4 @@
-"""The row of a CTF file that made its reader fail, and the fixes that read a cleaned copy of the file."""
+"""Find the row of a CTF file that made its reader fail, and build the fixes that read a cleaned copy of the file."""
 
 import difflib
 import re
@@ -32,6 +32,8 @@ Fields = Dict[str, List[ctf.Field]]
 
 
 class CtfFault(NamedTuple):
+    """The first flaw in a reader's CTF file, with the rows that were read to find it."""
+
     reader: Reader
     rows: List[FileLine]  # These are the rows that were read.
     is_whole: bool  # This says whether they are all that the file has.
@@ -45,12 +47,12 @@ class CtfFault(NamedTuple):
 
     @property
     def fields(self) -> List[ctf.Field]:
-        """Return that field, from each row that has it."""
+        """Return the flawed stream's field from each row that has it."""
         return ctf.fields_by_name(self.rows).get(self.stream.field.text, [])
 
     @property
     def slots(self) -> Dict[str, Any]:
-        """Return the words for it that the entries share."""
+        """Return the slots that describe the fault, which the entries share."""
         line, text = self.flaw.line, self.flaw.text
         words = {"where": line_span(line), "file": path_span(line.path), "text": code(text, 40)}
         if self.flaw.column:
@@ -59,7 +61,7 @@ class CtfFault(NamedTuple):
         return words
 
     def excerpts(self, label: str) -> List[Optional[Excerpt]]:
-        """Return the row, and beside it the StreamDef."""
+        """Return the excerpts of the flawed row and, if the flaw is in a field, of its StreamDef."""
         row = self.flaw.line.excerpt(label, self.flaw.start, self.flaw.end)
         return [row, self.stream.excerpt("the stream is declared here") if self.flaw.column else None]
 
@@ -80,9 +82,12 @@ def ctf_fault(ctx: ErrorContext, *kinds: str) -> Optional[CtfFault]:
 
 
 def ctf_readers(ctx: ErrorContext) -> List[Reader]:
-    """Return those that may have failed and whose file is known. A file that the message names settles it."""
+    """Return the CTF readers that may have failed and whose file is known.
+
+    If the message names a file, only that file's readers are returned.
+    """
     found = re.search(r"(?s)the input file \((.*)\)\.", ctx.message)
-    readers = [_completed(reader, ctx) for reader in readers_at_fault(ctx, CTF)]
+    readers = [_with_live_streams(reader, ctx) for reader in readers_at_fault(ctx, CTF)]
     if found is None:
         return [reader for reader in readers if reader.file.text]
     exact = [reader for reader in readers if reader.file.text == found.group(1)]
@@ -91,6 +96,7 @@ def ctf_readers(ctx: ErrorContext) -> List[Reader]:
 
 
 def columns_of(reader: Reader) -> List[ctf.Column]:
+    """Return what a reader expects of each field, for the streams whose settings are known."""
     return [
         ctf.Column(stream.field.text, stream.shape.value, stream.is_sparse.value is True)
         for stream in reader.streams
@@ -115,7 +121,7 @@ def any_field(names: Iterable[str]) -> str:
 
 
 def cures(fault: CtfFault, cleaning: Cleaning) -> bool:
-    """Return whether the rows that were read are all in order after it, each dense field at its full size."""
+    """Return whether the cleaning leaves the rows that were read with no flaw, and each dense field at full size."""
     cleaned = "".join(re.sub(cleaning.pattern, cleaning.replacement, row.text.rstrip() + "\n") for row in fault.rows)
     rows = [FileLine("", number, text) for number, text in enumerate(cleaned.split("\n")[:-1], 1)]
     columns, fields = columns_of(fault.reader), ctf.fields_by_name(rows)
@@ -133,18 +139,22 @@ def cleaned_copy(fault: CtfFault, cleaning: Cleaning) -> Optional[FixDraft]:
     return FixDraft(f"Read a copy of {fault.slots['file']} {cleaning.purpose}", changes)
 
 
-def _completed(reader: Reader, ctx: ErrorContext) -> Reader:
-    """Add what the code does not show from the failing source, which knows a stream's name but not its field."""
+def _with_live_streams(reader: Reader, ctx: ErrorContext) -> Reader:
+    """Return the reader, with what the code does not show filled in from the failing source.
+
+    The source knows a stream's name, but not its field.
+    """
     sources = (argument.value for argument in ctx.arguments if live.is_cntk(argument.value, "MinibatchSource"))
     known = live_streams(next(sources, None))
     streams = reader.streams
     if not streams:
         named = sorted(known.keys() & first_fields(reader.file.text).keys())
         streams = [Stream(name, None, Setting(name), Setting(UNKNOWN), Setting(UNKNOWN)) for name in named]
-    return reader._replace(streams=[_as_live(each, known.get(each.name)) for each in streams])
+    return reader._replace(streams=[_with_live_settings(each, known.get(each.name)) for each in streams])
 
 
-def _as_live(stream: Stream, known: Any) -> Stream:
+def _with_live_settings(stream: Stream, known: Any) -> Stream:
+    """Return the stream, with an unknown size or sparseness taken from the live stream `known`."""
     if known is not None and stream.shape.value is UNKNOWN:
         stream = stream._replace(shape=Setting(stream_size(known), stream.shape.code))
     if known is not None and stream.is_sparse.value is UNKNOWN:
@@ -161,7 +171,9 @@ def _first_fault(ctx: ErrorContext) -> Optional[CtfFault]:
         flaw = ctf.first_flaw(rows, columns, is_whole, ctx.check_deadline)
         if flaw:
             return CtfFault(reader, rows, is_whole, flaw)
-        for line in () if is_whole else _suspect_lines(reader.file.text, ctx):
+        if is_whole:
+            continue
+        for line in _suspect_lines(reader.file.text, ctx):
             flaw = ctf.flaw_in_row(line, columns)
             if flaw:
                 return CtfFault(reader, [*rows, line], is_whole, flaw)
@@ -170,6 +182,6 @@ def _first_fault(ctx: ErrorContext) -> Optional[CtfFault]:
 
 def _suspect_lines(path: str, ctx: ErrorContext) -> Iterator[FileLine]:
     """Yield the lines at which CNTK last complained, and the file's last, which may be cut short."""
-    told = [int(offset) for offset in _OFFSET.findall(ctx.failure.error.native_output)[-MAX_OFFSETS:]]
-    offsets = [*(place for offset in told for place in (offset - 1, offset)), size_of(path) - 1]
+    reported = [int(offset) for offset in _OFFSET.findall(ctx.failure.error.native_output)[-MAX_OFFSETS:]]
+    offsets = [*(place for offset in reported for place in (offset - 1, offset)), size_of(path) - 1]
     return filter(None, (line_at(path, offset) for offset in dict.fromkeys(offsets)))

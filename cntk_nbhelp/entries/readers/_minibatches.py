@@ -1,4 +1,4 @@
-"""A minibatch from a reader, traced back to the call that fetched it, and the live streams of its source."""
+"""Trace a reader's minibatch back to the call that fetched it, and read the live streams of its source."""
 
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
@@ -16,7 +16,7 @@ class Lookup(NamedTuple):
 
 
 class MappedInput(NamedTuple):
-    """A pair of an input map."""
+    """An input and the stream that an input map gives it, with the code for both and for the source."""
 
     variable: Any
     stream: Any
@@ -26,6 +26,8 @@ class MappedInput(NamedTuple):
 
 
 class Fetch(NamedTuple):
+    """A minibatch, and the call that fetched it from its source."""
+
     minibatch: Dict[Any, Any]
     use: Expr  # This is the expression for it in the code that failed.
     call: Expr  # This is `source.next_minibatch(...)`.
@@ -54,7 +56,7 @@ def minibatch_in_failure(ctx: ErrorContext) -> Tuple[Optional[Expr], Any]:
 
 
 def fetch_behind(use: Expr, minibatch: Any) -> Optional[Fetch]:
-    """Return None unless the expression, whose value is `minibatch`, comes from `next_minibatch`."""
+    """Return the fetch that gave `use` its value `minibatch`, or None if that is not from `next_minibatch`."""
     call = (loops.yielded_to(use.origin) or use).origin
     if type(minibatch) is not dict or not call.is_method_call("next_minibatch") or not call.receiver:
         return None
@@ -62,7 +64,10 @@ def fetch_behind(use: Expr, minibatch: Any) -> Optional[Fetch]:
 
 
 def stream_lookup(part: Expr) -> Optional[Lookup]:
-    """Read `source.streams.name`, `source.streams['name']`, `source['name']` or `source.stream_info('name')`."""
+    """Return the look-up of a stream that an expression is, or None.
+
+    The forms are `source.streams.name`, `source.streams['name']`, `source['name']` and `source.stream_info('name')`.
+    """
     if part.owner:
         holder = part.owner.origin if part.owner.is_name else part.owner
         source = part.owner if part.is_subscript else None
@@ -78,8 +83,11 @@ def stream_lookup(part: Expr) -> Optional[Lookup]:
 
 def misfits(ctx: ErrorContext) -> List[MappedInput]:
     """Return the pairs in the failing call's input map whose input and stream differ in size."""
-    feed, found = feed_of(ctx), []
-    for key, written in feed.input_map.pairs if feed and feed.input_map else ():
+    feed = feed_of(ctx)
+    if not (feed and feed.input_map):
+        return []
+    found = []
+    for key, written in feed.input_map.pairs:
         lookup = stream_lookup(written.origin) or stream_lookup(written)
         variable = live.as_variable(key.value)
         stream = lookup and live_streams(lookup.source.value).get(lookup.name)

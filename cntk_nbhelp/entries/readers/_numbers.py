@@ -1,4 +1,4 @@
-"""Arguments that CNTK's native code takes only as Python's own `int`."""
+"""Check and convert the arguments that CNTK's native code takes only as Python's own `int`."""
 
 from typing import Any, Optional
 
@@ -16,6 +16,6 @@ def as_plain_int(value: Any, written: Expr) -> Optional[FixDraft]:
         text = " * ".join(item.operand for item in written.items) or str(size)
         return FixDraft(f"Give the number of values, {size}", [edits.replace(written, text)])
     is_convertible = value >= 1 if live.is_number(value) else type(value) is str and value.isdigit()
-    return (
-        FixDraft(f"Convert {code(written.text)} with `int`", [edits.wrap(written, "int")]) if is_convertible else None
-    )
+    if not is_convertible:
+        return None
+    return FixDraft(f"Convert {code(written.text)} with `int`", [edits.wrap(written, "int")])

@@ -1,4 +1,4 @@
-"""A file that the notebook is still writing."""
+"""Explain a file that a reader finds incomplete because the notebook is still writing it."""
 
 import io
 from typing import Optional
@@ -10,7 +10,7 @@ from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, code, edits
 
 
 def unclosed(path: str, state: str, ctx: ErrorContext) -> Optional[Finding]:
-    """Report a file that is still open. `state` is what it is on disk as a result, such as "empty"."""
+    """Return the finding for a file that is still open. `state` is what it then is on disk, such as "empty"."""
     for opening in openings_for_writing(path, ctx):
         handle, file = opening.assigned_to, path_span(path)
         if handle and handle.is_a(io.TextIOWrapper, io.BufferedWriter) and not handle.value.closed:

@@ -22,7 +22,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     asked, fields = fault.stream.field.text, ctf.fields_by_name(fault.rows)
     claimed = {column.field for column in columns_of(fault.reader)}
     unread = {name: found for name, found in fields.items() if name not in claimed}
-    meant = _meant(fault.stream, unread)
+    meant = _likely_fields(fault.stream, unread)
     endings = {name[len(asked)] for name in unread if name.startswith(asked)}
 
     hint = None
@@ -49,7 +49,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     )
 
 
-def _meant(stream: Stream, unread: Fields) -> List[str]:
+def _likely_fields(stream: Stream, unread: Fields) -> List[str]:
     """Return the unread fields that have the stream's size or nearly its spelling, the most alike first."""
 
     def nearness(field: str) -> float:
@@ -64,13 +64,18 @@ def _meant(stream: Stream, unread: Fields) -> List[str]:
 
 
 def _renaming(fault: CtfFault, name: str, unread: Fields, ctx: ErrorContext) -> FixDraft:
-    """Rename the field, the reader's other fields that the file lacks, and the same ones in other readers."""
+    """Return the fix that renames the stream's field to `name`.
+
+    It also renames the reader's other fields that the file lacks, and the same ones in other readers.
+    """
     renamed = {fault.stream.field.text: name}
     present = [*first_fields(fault.reader.file.text), *unread]
     for stream in fault.reader.streams:
         if type(stream.shape.value) is int and stream.field.text not in ("", *present, *renamed):
             left = {other: found for other, found in unread.items() if other not in renamed.values()}
-            renamed.update((stream.field.text, other) for other in _meant(stream, left)[:1])
+            likely = _likely_fields(stream, left)
+            if likely:
+                renamed[stream.field.text] = likely[0]
     readers = [fault.reader, *(each for each in all_readers(ctx, CTF) if name in first_fields(each.file.text))]
     written = (stream.field for reader in readers for stream in reader.streams)
     changes = [

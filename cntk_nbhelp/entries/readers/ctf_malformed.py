@@ -8,7 +8,7 @@ _COMPLAINT = re.compile(r"(?m)^(?:WARNING|ERROR): (.{1,200}?) at offset ([0-9]{1
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Quote CNTK's own last warning, which is the best clue when no other rule could tell the cause."""
+    """Report CNTK's own last warning, which is the best clue when no other rule could tell the cause."""
     complaints = [found for found in _COMPLAINT.findall(ctx.failure.error.native_output) if "suffix" not in found[3]]
     if not complaints:
         return None

@@ -33,10 +33,10 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 
 def _in_writer(path: str, ctx: CellContext) -> Optional[TextEdit]:
-    """Add the newline to the one text that the notebook writes to the file."""
+    """Return the edit that adds the newline to the one text that the notebook writes to the file."""
     for opening in openings_for_writing(path, ctx):
         writes = [call for call in opening.statement.calls() if call.is_method_call("write", "write_text")]
-        texts = [text for call in writes for text in call.positional[:1]]
+        texts = [call.positional[0] for call in writes if call.positional]
         is_binary = "b" in (text_of(opening.argument(1, "mode"), ctx) or "")
         if len(texts) == 1 and not texts[0].enclosing_loop and not is_binary:
             return edits.replace(texts[0], f"{texts[0].operand} + '\\n'")
@@ -44,6 +44,7 @@ def _in_writer(path: str, ctx: CellContext) -> Optional[TextEdit]:
 
 
 def _before_reader(path: str, ctx: CellContext) -> TextEdit:
+    """Return the edit that appends the newline to the file before its reader is made."""
     lines = _APPENDER.format(path=quoted(path))
     call = next((reader.call for reader in all_readers(ctx, CTF) if reader.file.text == path), None)
     return edits.insert_before(call.caller or call, lines) if call else edits.new_cell_before(ctx.run.cell, lines)

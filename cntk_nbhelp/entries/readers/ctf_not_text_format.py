@@ -16,7 +16,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return None
     text, fields = fault.flaw.text, [column.field for column in columns_of(fault.reader)]
     if not any("|" in row.text for row in fault.rows):
-        variant, fix = "table", _conversion(fault, ctx) if fields else None
+        variant = "table"
+        fix = _conversion(fault, ctx) if fields else None
     elif text.startswith("|"):
         variant, fix = "gap", cleaned_copy(fault, _NO_GAPS)
     elif "|" in fault.flaw.line.text:
@@ -39,4 +40,5 @@ def _conversion(fault: CtfFault, ctx: ErrorContext) -> FixDraft:
     delimiter = next((mark for mark in ",;" if mark in fault.flaw.text), None)
     has_header = any(character.isalpha() and character not in "eE" for character in fault.flaw.text)
     path = repr(fault.flaw.line.path)
-    return ctx.fix("convert", path=path, delimiter=repr(delimiter), skipped=int(has_header), parts=", ".join(parts))
+    skipped = 1 if has_header else 0
+    return ctx.fix("convert", path=path, delimiter=repr(delimiter), skipped=skipped, parts=", ".join(parts))

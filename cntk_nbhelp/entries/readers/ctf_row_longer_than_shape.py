@@ -63,7 +63,7 @@ def _swapped_with(fault: CtfFault, count: int) -> Optional[Stream]:
 
 
 def _swaps(stream: Stream, other: Stream, ctx: ErrorContext) -> List[FixDraft]:
-    """Return both readings. The sizes come first if the stream has the right field.
+    """Return the fixes that swap two streams' fields or their sizes, the sizes first if the field is right.
 
     The size of the input that it is mapped to shows that, or with no input map, which field it is spelled like.
     """

@@ -38,7 +38,7 @@ def _reason_and_fixes(fault: CtfFault, ctx: ErrorContext) -> Tuple[str, List[Opt
 
 
 def _join_with_spaces(fault: CtfFault, ctx: ErrorContext) -> Optional[FixDraft]:
-    """Mend the `','.join(...)` that wrote the file, if the notebook has it."""
+    """Return the fix for the `','.join(...)` that wrote the file, if the notebook has it."""
     blocks = (opening.statement for opening in openings_for_writing(fault.flaw.line.path, ctx))
     joins = [call for block in blocks for call in block.calls() if call.is_method_call("join")]
     separators = [each for each in (call.receiver for call in joins) if each and each.is_literal]

@@ -39,13 +39,14 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _encoding(start: bytes) -> str:
+    """Return the encoding, or `gzip`, that a file's first four bytes show, or nothing for plain text."""
     marked = next((name for mark, name in _STARTS if start.startswith(mark)), "")
-    zeros = "".join("x" if byte else "0" for byte in start)  # with no mark, UTF-16 shows by its zero halves
+    zeros = "".join("x" if byte else "0" for byte in start)  # With no mark, UTF-16 shows by its zero bytes.
     return marked or {"x0x0": "utf-16-le", "0x0x": "utf-16-be"}.get(zeros, "")
 
 
 def _fix(file: Setting, encoding: str, ctx: ErrorContext) -> Optional[FixDraft]:
-    """Mend the code that wrote the file, or else read a converted copy."""
+    """Return the fix that mends the code which wrote the file, or else reads a converted copy."""
     chosen = (call.argument(None, "encoding") for call in openings_for_writing(file.text, ctx))
     wide = [each for each in chosen if each and re.search("16|32", text_of(each, ctx) or "")]
     if wide:

@@ -6,7 +6,7 @@ from cntk_nbhelp.ruleapi import ErrorContext, Finding
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Point at the `frame_mode` of the failing source."""
+    """Report the `frame_mode` of the failing source."""
     made = failing_source_call(ctx)
     if made is None or made["frame_mode"] is None:
         return None

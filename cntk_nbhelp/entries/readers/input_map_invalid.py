@@ -44,7 +44,7 @@ def _described(value: Any, ctx: ErrorContext) -> str:
 
 
 def _own_stream(written: Expr, value: Any, source: Argument, ctx: ErrorContext) -> Optional[TextEdit]:
-    """Replace a name or a StreamDef by the reader's stream, if the reader exists by then."""
+    """Return the edit that replaces a name or a StreamDef by the reader's stream, if the reader exists by then."""
     field = dict.get(value, "stream_alias") if live.is_cntk(value, "Record") else value
     if type(field) is not str:
         return None

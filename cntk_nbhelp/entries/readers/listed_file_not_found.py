@@ -22,7 +22,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report the line of an scp or map file that names the missing file, and where that file really is."""
     missing = ctx.captures.get("file", "")
     lists = [file for reader in readers_at_fault(ctx, HTK, IMAGE) for file in reader.files if file.text != missing]
-    for file in lists if obstacle(missing) == MISSING else ():
+    if obstacle(missing) != MISSING:
+        return None
+    for file in lists:
         line = image_map.line_naming(file.text, missing)
         if line is None:
             continue
@@ -52,7 +54,10 @@ def _actual_path(missing: str, listing: str) -> str:
 
 
 def _differing_starts(first: str, second: str) -> List[str]:
-    """Return `old/` and `new/here/` for `old/a/1.htk` and `new/here/a/1.htk`, to serve the other files too."""
+    """Return the leading folders in which two paths differ, so that a fix serves the other files too.
+
+    For `old/a/1.htk` and `new/here/a/1.htk`, they are `old/` and `new/here/`.
+    """
     parts = [path.split("/") for path in (first, second)]
     while all(parts) and parts[0][-1] == parts[1][-1]:
         parts = [folders[:-1] for folders in parts]

@@ -5,7 +5,7 @@ from cntk_nbhelp.ruleapi import ErrorContext, Finding, edits, roles
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Offer to keep either of the two limits."""
+    """Report a source with both `max_samples` and `max_sweeps`, and offer to keep either."""
     call = ctx.failing_call(roles.MINIBATCH_SOURCE)
     if not (call and call["max_samples"] and call["max_sweeps"]):
         return None

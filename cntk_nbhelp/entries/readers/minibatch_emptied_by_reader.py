@@ -13,7 +13,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     fetch = fetch_behind(use, minibatch)
     for name, source in ctx.instances("MinibatchSource"):
         latest = live.attributes(source).get("_last_mb_data")  # This is empty too if the reader has run out.
-        is_own = fetch.source.value is source and fetch.input_map if fetch else _kept_together(minibatch, latest, ctx)
+        if fetch:
+            is_own = fetch.source.value is source and fetch.input_map is not None
+        else:
+            is_own = _kept_together(minibatch, latest, ctx)
         if latest and is_own:
             fixes = [ctx.fix("copy"), ctx.fix("use_first")]
             return ctx.finding(

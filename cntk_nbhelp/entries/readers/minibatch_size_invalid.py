@@ -13,9 +13,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if size is None or size.code is None:
         return None
     if type(size.value) is int:
-        return (
-            None if 0 < size.value <= MAX_SIZE else ctx.finding(at=size.code, given=size.code, size=f"{size.value:,}")
-        )
+        if 0 < size.value <= MAX_SIZE:
+            return None
+        return ctx.finding(at=size.code, given=size.code, size=f"{size.value:,}")
     fix = None if type(size.value) in (tuple, list) else as_plain_int(size.value, size.code)
     return ctx.finding(
         "type", at=size.code, fixes=[fix], given=size.code, description=live.describe_setting(size.value)

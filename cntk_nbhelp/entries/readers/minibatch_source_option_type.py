@@ -18,7 +18,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return ctx.finding("deserializers", at=given, fixes=fixes, given=given)
     variant, fix = "", as_plain_int(value, given)
     if passed.name == "frame_mode":
-        variant, fix = "flag", ctx.fix("bool", edits.wrap(given, "bool")) if type(value) is int else None
+        variant = "flag"
+        fix = ctx.fix("bool", edits.wrap(given, "bool")) if type(value) is int else None
     elif passed.name in ("max_samples", "max_sweeps") and _means_no_limit(value):
         fix = ctx.fix("no_limit", edits.replace(given, ref("cntk.io.INFINITELY_REPEAT")))
     description = live.describe_setting(value)

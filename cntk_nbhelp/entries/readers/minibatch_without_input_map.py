@@ -20,13 +20,16 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if not wanted or live.as_variable(wanted[0]) is None or fetch.source.is_cntk("UserMinibatchSource"):
         return None
     maps = _existing_maps(fetch, wanted, ctx) or (_new_maps(fetch, wanted, ctx) if feed else [])
-    fixes = [ctx.fix("pass", _passing(text, fetch, wanted, ctx), map=code(f"input_map={text}", 100)) for text in maps]
+    fixes = [ctx.fix("pass", _pass_map(text, fetch, wanted, ctx), map=code(f"input_map={text}", 100)) for text in maps]
     streams = sorted(code(stream.m_name) for stream in fetch.minibatch)
     return ctx.finding(at=fetch.call, fixes=fixes, minibatch=fetch.label, streams=streams, inputs=wanted)
 
 
-def _passing(mapping: str, fetch: Fetch, wanted: List[Any], ctx: ErrorContext) -> Iterator[TextEdit]:
-    """Pass the map here, and in each fetch for the same trainer. Another reader gets a map of its own streams."""
+def _pass_map(mapping: str, fetch: Fetch, wanted: List[Any], ctx: ErrorContext) -> Iterator[TextEdit]:
+    """Yield the edits that pass the map here, and in each fetch for the same trainer.
+
+    Another reader gets a map of its own streams.
+    """
     yield edits.set_argument(fetch.call, "input_map", mapping)
     trainer = ctx.argument("self")
     for step in ctx.calls(*MINIBATCH_STEPS):
@@ -38,7 +41,9 @@ def _passing(mapping: str, fetch: Fetch, wanted: List[Any], ctx: ErrorContext) -
         if is_beside and other.source.text == fetch.source.text:
             yield edits.set_argument(other.call, "input_map", mapping)
         elif is_beside or (trainer and ctx.value(step.receiver) is trainer.value):
-            yield from (edits.set_argument(other.call, "input_map", text) for text in _new_maps(other, wanted, ctx)[:1])
+            own_maps = _new_maps(other, wanted, ctx)
+            if own_maps:
+                yield edits.set_argument(other.call, "input_map", own_maps[0])
 
 
 def _existing_maps(fetch: Fetch, wanted: List[Any], ctx: ErrorContext) -> List[str]:

@@ -5,8 +5,8 @@ from cntk_nbhelp.ruleapi import ErrorContext, Finding, roles
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Offer to turn off the window in chunks, which is on by default."""
+    """Report a window in samples that conflicts with the window in chunks, which is on by default."""
     call = ctx.failing_call(roles.MINIBATCH_SOURCE)
-    return (
-        ctx.finding(fixes=[ctx.fix("zero", set_option(call, "randomization_window_in_chunks", "0"))]) if call else None
-    )
+    if call is None:
+        return None
+    return ctx.finding(fixes=[ctx.fix("zero", set_option(call, "randomization_window_in_chunks", "0"))])

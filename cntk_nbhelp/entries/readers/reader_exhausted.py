@@ -23,7 +23,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return None
     return ctx.finding(
         at=fetch.call,
-        fixes=[_repeating(fetch, option, limit, ctx) if limit else None, _stopping(fetch, ctx)],
+        fixes=[_lift_limit(fetch, option, limit, ctx) if limit else None, _stop_or_rewind(fetch, ctx)],
         excerpts=[limit.excerpt("the limit")] if limit else [],
         source=ctx.label(fetch.source.value, code(fetch.source.text)),
         setting=ctx.say("made_with", option=option, limit=limit) if limit else ctx.say("has_limit"),
@@ -43,16 +43,15 @@ def _earlier_fetch(ctx: ErrorContext) -> Optional[Fetch]:
     candidates = ctx.failing.names() if ctx.failing and trainer is None else []
     if trainer is not None and trainer.total_number_of_samples_seen:
         running = filter(None, (each.enclosing_loop for each in ctx.running))
-        candidates = list(
-            filter(None, (feed_argument(step) for loop in running for step in loop.calls(_TRAINING_STEP)))
-        )
+        steps = (step for loop in running for step in loop.calls(_TRAINING_STEP))
+        candidates = list(filter(None, map(feed_argument, steps)))
     # A minibatch that was fetched inside the call is gone, and the Trainer's error says that it was empty.
     fetches = (fetch_behind(use, {} if use.is_call else use.value) for use in candidates)
     return next((fetch for fetch in fetches if fetch and not fetch.minibatch), None)
 
 
-def _repeating(fetch: Fetch, option: str, limit: Expr, ctx: ErrorContext) -> Optional[FixDraft]:
-    """Lift the limit for a training loop that has an end of its own."""
+def _lift_limit(fetch: Fetch, option: str, limit: Expr, ctx: ErrorContext) -> Optional[FixDraft]:
+    """Return the fix that lifts the limit, for a training loop that has an end of its own."""
     loop = fetch.call.enclosing_loop
     if loop is None or not loop.calls(_TRAINING_STEP) or _is_endless(loop):
         return None
@@ -62,8 +61,8 @@ def _repeating(fetch: Fetch, option: str, limit: Expr, ctx: ErrorContext) -> Opt
     return ctx.fix("repeat", None if serves_others else edits.replace(place, _NO_LIMIT), option=option)
 
 
-def _stopping(fetch: Fetch, ctx: ErrorContext) -> FixDraft:
-    """Stop at the empty minibatch, or rewind the reader if an earlier pass has used its data up."""
+def _stop_or_rewind(fetch: Fetch, ctx: ErrorContext) -> FixDraft:
+    """Return the fix that stops at the empty minibatch, or rewinds a reader that an earlier pass has used up."""
     loop, target = fetch.call.enclosing_loop, fetch.call.assigned_to
     can_break = loop and loop.body and target and target.text == fetch.use.text
     stop = edits.insert_after(fetch.call, f"if not {fetch.use.text}:\n    break") if can_break else None

@@ -42,11 +42,15 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _is_cut_at_bracket(path: str, opened: str) -> bool:
+    """Return whether CNTK tried to open only the start of a readable path, up to a closing bracket."""
     return opened.endswith((")", "]", "}")) and path != opened and path.startswith(opened) and not obstacle(path)
 
 
 def _with_brackets(file: Setting, opened: str, ctx: ErrorContext) -> Finding:
-    """Quote the path in the deserializer's own call, so that other code still gets the plain one."""
+    """Return the finding for a path that CNTK cut at a bracket.
+
+    The fix quotes the path in the deserializer's own call, so that other code still gets the plain one.
+    """
     change = edits.replace(file.code, f"'\"%s\"' % {file.code.operand}") if file.code else None
     fixes = [ctx.fix("quote", change), ctx.fix("rename")]
     return ctx.finding("brackets", at=file.code, fixes=fixes, path=path_span(file.text), opened=path_span(opened))

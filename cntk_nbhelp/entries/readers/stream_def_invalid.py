@@ -25,6 +25,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _swapped(stream: Stream, ctx: ErrorContext) -> Optional[Finding]:
+    """Return the finding for a StreamDef whose `field` and `shape` are the wrong way round."""
     field, shape = stream.field, stream.shape
     if not (field.code and shape.code and type(field.value) is int and shape.text):
         return None
@@ -35,7 +36,7 @@ def _swapped(stream: Stream, ctx: ErrorContext) -> Optional[Finding]:
 def _incomplete(
     stream: Stream, streams: List[Stream], fields: Optional[Fields], ctx: ErrorContext
 ) -> Optional[Finding]:
-    """Report a missing `field` or `shape`. `fields` are those of the CTF file, if the stream is for one."""
+    """Return the finding for a missing `field` or `shape`. `fields` are those of the stream's CTF file, if any."""
     field = stream.field.text or _field_for(stream, streams, fields or {})
     found = (fields or {}).get(field, [])
     widths = {each.width for each in found if ":" not in each.text}
@@ -68,6 +69,7 @@ def _field_for(stream: Stream, streams: List[Stream], fields: Fields) -> str:
 
 
 def _mistyped(stream: Stream, ctx: ErrorContext) -> Optional[Finding]:
+    """Return the finding for a `shape`, `context` or `is_sparse` of the wrong type."""
     name, shape, frames, flag = code(stream.name), stream.shape, stream.context.code, stream.is_sparse.code
     if shape.value is not None and not is_count(shape.value):
         return ctx.finding(

@@ -25,26 +25,27 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _padded_rows(path: str, stream: Stream, pair: MappedInput, ctx: ErrorContext) -> Optional[Finding]:
+    """Return the finding for a CTF stream that is declared larger than its rows, which fit the input."""
     rows, size, field = head_of(path).lines[:MAX_ROWS], live.element_count(pair.variable.shape), stream.field.text
     fields = ctf.fields_by_name(rows).get(field, [])
     widths, is_sparse = {each.width for each in fields}, stream.is_sparse.value is True
     if not widths or (max(widths) > size if is_sparse else widths != {size}):
         return None
-    held = ctx.say("indices" if is_sparse else "values", size=size)
+    contents = ctx.say("indices" if is_sparse else "values", size=size)
     row = next(row for row in rows if field in ctf.fields_by_name([row]))
     return ctx.finding(
         at=stream.shape.code,
         fixes=[ctx.fix("resize", resize_stream(stream, size, ctx), size=size)],
-        excerpts=[row.excerpt(held, fields[0].start, fields[0].end)],
+        excerpts=[row.excerpt(contents, fields[0].start, fields[0].end)],
         field=code(f"|{field}"),
-        held=held,
+        held=contents,
         hint=None if is_sparse else ctx.say("padding"),
         **_slots(path, stream, pair),
     )
 
 
 def _unasked_window(stream: Stream, pair: MappedInput, ctx: ErrorContext) -> Optional[Finding]:
-    """Report an HTK stream whose `shape` is an odd multiple of the frame size, while the input takes one frame."""
+    """Return the finding for an HTK stream whose `shape` spans several frames, while the input takes one."""
     entries, size = scp_entries(stream.scp.text), live.element_count(pair.variable.shape)
     header = htk_header(entries[0].path) if entries else None
     if header is None or header.dimension != size:
