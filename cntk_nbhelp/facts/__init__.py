@@ -1,1 +1,1 @@
-"""What several rules need to know about one subject: a feed, layers, readers, paths."""
+"""Each module finds what several rules need to know about one subject, such as a feed, layers, readers or paths."""

@@ -10,6 +10,8 @@ from cntk_nbhelp.ruleapi import ErrorContext, Expr, FixDraft, asked_once, code, 
 
 
 class Conversion(NamedTuple):
+    """A change that makes fed data fit its input."""
+
     action: str  # This is a fix's title, with `{}` for the data.
     applied_to: Callable[[Expr], str]
     is_repeatable: bool  # This is true if it leaves converted data as it is.
@@ -18,11 +20,14 @@ class Conversion(NamedTuple):
 
 
 class AtSource(NamedTuple):
+    """A fix that converts data where it is made, and not where it is fed."""
+
     fix: FixDraft
     rebound: Sequence[str] = ()  # These are the globals that it converts.
     result: Optional[Expr] = None  # This is the result of a function that it converts.
 
     def reaches(self, item: Fed) -> bool:
+        """Return whether the fix also converts this item's data."""
         is_rebound = any(name.text in self.rebound for name in sources_of(item.data_code))
         return is_rebound or self.result in _steps_to(item)
 
@@ -45,7 +50,7 @@ def converted_once(item: Fed, conversion: Conversion, ctx: ErrorContext) -> Opti
         for use in root.names(*names)
         if is_global_before(use, top) and (use.enclosing("def", "lambda") or not use.precedes(top))
     ]
-    if top.cell.file or not _only_feed(ctx, [*later_uses, *_uses_on_the_way(steps, whole)], steps):
+    if top.cell.file or not _only_count_or_feed(ctx, [*later_uses, *_uses_on_the_way(steps, whole)], steps):
         return None
     lines = "\n".join(f"{name} = {conversion.applied_to(ctx.expression(name))}" for name in names)
     if not conversion.is_repeatable:  # The cell may be run again.
@@ -77,7 +82,7 @@ def converted_in_helper(
         return None
     other_calls = [call for call in function.callers if call != result.caller]
     fed_now = [*steps, *(step for each in alike for step in _steps_to(each))]
-    if not _only_feed(ctx, [*other_calls, *_uses_on_the_way(steps, result)], fed_now):
+    if not _only_count_or_feed(ctx, [*other_calls, *_uses_on_the_way(steps, result)], fed_now):
         return None
     beside = result.holder.items if result.holder and result.owner else []
     parts = [
@@ -130,13 +135,13 @@ def _uses_on_the_way(steps: List[Expr], source: Expr) -> List[Expr]:
     return [use for name in names for use in name.scope.names(name.text) if use not in targets]
 
 
-def _only_feed(ctx: ErrorContext, places: List[Expr], steps: List[Expr]) -> bool:
+def _only_count_or_feed(ctx: ErrorContext, places: List[Expr], steps: List[Expr]) -> bool:
     """Return whether each of these places only counts rows, or is on the way to a feed."""
-    return all(place in steps or place in _fed_later(ctx) or row_counter(place) for place in places)
+    return all(place in steps or place in _steps_to_pending_feeds(ctx) or row_counter(place) for place in places)
 
 
 @asked_once
-def _fed_later(ctx: ErrorContext) -> List[Expr]:
+def _steps_to_pending_feeds(ctx: ErrorContext) -> List[Expr]:
     return [step for feed in pending_feeds(ctx) for item in feed.used for step in _steps_to(item)]
 
 

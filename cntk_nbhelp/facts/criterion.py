@@ -34,7 +34,7 @@ class Criterion(NamedTuple):
 def criterion_of(call: Expr, ctx: Context, nodes: Sequence[Any] = (None, None)) -> Optional[Criterion]:
     """Return what a call of a loss, a metric or a reduction compares. `nodes` are its operands in a live graph."""
     if call.is_call_of(*REDUCTIONS):
-        return _written_out(call, ctx)
+        return _criterion_in_reduction(call, ctx)
     sides = compared_code(call)
     if len(sides) != 2 or len(nodes) != 2:
         return None
@@ -88,7 +88,7 @@ def criteria(ctx: CellContext, *targets: str) -> List[Criterion]:
     """Return the losses or metrics of these kinds that the cell built, or was the first to train."""
     if not ctx.run_mentions(*targets) and not ctx.new_criteria:
         return []
-    return [criterion for target in targets for criterion in _made_by(ctx, target)]
+    return [criterion for target in targets for criterion in _criteria_made_by(ctx, target)]
 
 
 @asked_once
@@ -98,8 +98,8 @@ def written_out(ctx: CellContext) -> List[Criterion]:
 
 
 @asked_once
-def _made_by(ctx: CellContext, target: str) -> List[Criterion]:
-    """Return them as the source tells of them; and where that leaves something open, as a live graph does."""
+def _criteria_made_by(ctx: CellContext, target: str) -> List[Criterion]:
+    """Return one function's criteria as the source shows them, or as a live graph does where that leaves gaps."""
     calls = [call for call in ctx.calls_run(target) if call.was_reached or _was_taken(call, ctx)]
     written = list(filter(None, (criterion_of(call, ctx) for call in calls)))
     if any(each.output.activation and each.output.shape and each.target.shape for each in written):
@@ -107,7 +107,7 @@ def _made_by(ctx: CellContext, target: str) -> List[Criterion]:
     blocks = {block.uid: block for each in ctx.new_criteria for block in losses_in(each) if block.target == target}
     call = _only_call(target, ctx) if len(blocks) == 1 else None
     seen = call and criterion_of(call, ctx, blocks.popitem()[1].operands)
-    return [seen] if seen and all(_may_be(each, seen) for each in written) else written
+    return [seen] if seen and all(_may_be_same(each, seen) for each in written) else written
 
 
 def _only_call(target: str, ctx: CellContext) -> Optional[Expr]:
@@ -117,7 +117,8 @@ def _only_call(target: str, ctx: CellContext) -> Optional[Expr]:
     return possible[0] if len(set(possible)) == 1 else None
 
 
-def _may_be(written: Criterion, seen: Criterion) -> bool:
+def _may_be_same(written: Criterion, seen: Criterion) -> bool:
+    """Return whether a criterion that was read from the source may be the one that a live graph shows."""
     pairs = ((written.output, seen.output), (written.target, seen.target))
     return all(one.shape in (None, other.shape) and (other.is_input or not one.is_input) for one, other in pairs)
 
@@ -132,11 +133,13 @@ def _was_taken(call: Expr, ctx: CellContext) -> bool:
     return all(variable is not None and variable in live.operands(operation) for variable in passed)
 
 
-def _written_out(reduction: Expr, ctx: Context) -> Optional[Criterion]:
+def _criterion_in_reduction(reduction: Expr, ctx: Context) -> Optional[Criterion]:
     """Return a loss such as `reduce_mean(square(z - y))` or `reduce_sum(y * log(z))`, where `y` is an input."""
     summed = reduction["x"]
     pair = _compared_in(summed.origin) if summed else []
-    for output, target in (pair, pair[::-1]) if len(pair) == 2 else ():
+    if len(pair) != 2:
+        return None
+    for output, target in (pair, pair[::-1]):
         labels = tensor_of(target, ctx)
         if labels.is_input:
             return Criterion(reduction, output, target, tensor_of(output, ctx), labels)
@@ -144,6 +147,7 @@ def _written_out(reduction: Expr, ctx: Context) -> Optional[Criterion]:
 
 
 def _compared_in(term: Expr) -> List[Expr]:
+    """Return the two sides that a term such as `square(z - y)` or `y * log(z)` compares, or none."""
     if _unsigned(term) != term:
         return _compared_in(_unsigned(term).origin)
     factors = list(map(_unsigned, sides_of(term, "*")))

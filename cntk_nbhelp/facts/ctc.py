@@ -34,7 +34,7 @@ def ctc_of(call: Expr, ctx: Context) -> Optional[Ctc]:
 
 
 def blank_fix(ctc: Ctc, blank: Optional[int], ctx: Context) -> FixDraft:
-    """Return the fix that makes this class the blank; with no number, the last class, whichever that is."""
+    """Return the fix that makes this class the blank. If `blank` is None, the last class is used."""
     uses = blank_uses(ctc.blank_code, ctx)
     if blank is None:
         last = f"{ctc.output.operand}.shape[-1] - 1"

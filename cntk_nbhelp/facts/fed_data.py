@@ -62,8 +62,10 @@ def classes_needed(data: Any) -> int:
     """Return one more than the highest class in the first of some one-hot rows, or 0 if the data is no such rows."""
     if live.is_cntk(data, "Value") and data.is_valid and data.is_sparse:
         arrays = _sparse_rows(data)
+    elif type(data) is list:
+        arrays = data[:MAX_ROWS_READ]
     else:
-        arrays = data[:MAX_ROWS_READ] if type(data) is list else [data[:MAX_ROWS_READ]] if live.is_array(data) else []
+        arrays = [data[:MAX_ROWS_READ]] if live.is_array(data) else []
     if not all(live.is_array(rows) and rows.ndim > 1 and rows.size and rows.dtype.kind in "fiu" for rows in arrays):
         return 0
     is_one_hot = all(((rows != 0).sum(axis=-1) == 1).all() for rows in arrays)
@@ -150,13 +152,14 @@ def without_ones(shape: Shape) -> Shape:
 
 
 def _likely_count(item: Fed) -> int:
+    """Return how many samples the data seems to hold, even if it does not fit its input."""
     shape = data_shape(item.data) or (len(item.data) if type(item.data) is list else 0,)
     is_transposed = len(shape) == 2 and shape[:1] == item.variable.shape
     return shape[1] if is_transposed else shape[0]
 
 
 def _samples_after_reshape(shape: Shape, sample: Shape, count: Optional[int]) -> int:
-    """Return 0 unless a reshape keeps each sample's values together and in order."""
+    """Return how many samples a reshape would give, or 0 unless it keeps each one's values together and in order."""
     if min(sample, default=0) < 0:
         return 0
     wanted = without_ones(sample)

@@ -22,6 +22,8 @@ WrittenPair = Tuple[Optional[Expr], Expr]  # This is the key, if one is written,
 
 
 class Fed(NamedTuple):
+    """One item of a feed: an input and the data that it was given."""
+
     key: Any  # This is an input variable or a name, as the user gave it. It is None for data passed without a dict.
     variable: Any  # This is the wanted input that the key stands for, or None.
     data: Any  # This is what the user gave, else the Value that CNTK made of it, a MinibatchData, a stream or UNKNOWN.
@@ -30,6 +32,8 @@ class Fed(NamedTuple):
 
 
 class Feed(NamedTuple):
+    """The data that one call, such as `eval` or `train_minibatch`, was given."""
+
     target: Any  # This is the Function, Trainer or Evaluator that was called.
     wanted: List[Any]  # These are its input variables.
     items: List[Fed]
@@ -44,10 +48,12 @@ class Feed(NamedTuple):
 
     @property
     def missing(self) -> List[Any]:
+        """Return the wanted inputs that were given no data."""
         return [wanted for wanted in self.wanted if not any(same(wanted, item.variable) for item in self.items)]
 
     @property
     def unused(self) -> List[Fed]:
+        """Return the items that stand for no wanted input."""
         return [item for item in self.items if item.variable is None]
 
     @property
@@ -164,14 +170,14 @@ def pending_feeds(ctx: ErrorContext) -> List[Feed]:
     feeds = []
     for call in ctx.calls(*_TAKE_A_DICT):
         follows = call.cell.place is not None or (top and call.cell is top.cell and call.position >= top.position)
-        passed, target = feed_argument(call), _held(ctx, call.receiver)
+        passed, target = feed_argument(call), _value_assuming_self(ctx, call.receiver)
         if passed and call != ctx.failing and (follows or call.enclosing_function) and is_cntk(target, *_TARGETS):
             feeds.append(_feed(ctx, target, call.name, passed.value, passed))
     return feeds
 
 
-def _held(ctx: Context, expr: Optional[Expr]) -> Any:
-    """Return its value. In a method that nothing calls yet, `self` is taken for the one object of that class."""
+def _value_assuming_self(ctx: Context, expr: Optional[Expr]) -> Any:
+    """Return an expression's value. In a method that nothing calls yet, `self` is taken for the only instance."""
     value, method = ctx.value(expr), expr and expr.enclosing_function
     owner = method and method.enclosing_class
     if value is not UNKNOWN or not (expr and owner and method and method.parameters) or method.decorators:
@@ -210,9 +216,12 @@ def _feed(ctx: Context, target: Any, method: str, data: Any, argument: Optional[
 
 
 def _items(ctx: Context, data: Any, pairs: Sequence[Tuple[Expr, Expr]], wanted: List[Any]) -> List[Fed]:
-    live = list(data.items()) if type(data) is dict else [(_held(ctx, key), value.value) for key, value in pairs]
-    codes = pairs if len(pairs) == len(live) else [(None, None)] * len(live)
-    return [Fed(key, _wanted_for(key, wanted), value, *code) for (key, value), code in zip(live, codes)]
+    if type(data) is dict:
+        entries = list(data.items())
+    else:
+        entries = [(_value_assuming_self(ctx, key), value.value) for key, value in pairs]
+    codes = pairs if len(pairs) == len(entries) else [(None, None)] * len(entries)
+    return [Fed(key, _wanted_for(key, wanted), value, *code) for (key, value), code in zip(entries, codes)]
 
 
 def _as_given(ctx: Context, item: Fed) -> Fed:
@@ -274,6 +283,7 @@ def _array_feed(target: Any, wanted: List[Any], arrays: Any, argument: Optional[
 
 
 def _wanted_for(key: Any, wanted: List[Any]) -> Optional[Any]:
+    """Return the wanted input that a key stands for, whether the key is a variable or a name."""
     if type(key) is str:
         named = [variable for variable in wanted if variable.name == key]
         return named[0] if len(named) == 1 else None

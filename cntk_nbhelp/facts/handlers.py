@@ -7,6 +7,8 @@ from cntk_nbhelp.semantic.expr import Expr
 
 
 class Caught(NamedTuple):
+    """A `try` whose handler ran before its body could set a name."""
+
     assignment: Expr  # This should have set the name.
     body: Expr
     handler: Expr  # This is the block that ran in its place.
@@ -21,13 +23,13 @@ def caught_before(name: Expr, ctx: ErrorContext) -> Optional[Caught]:
         if not block.precedes(name.top_statement):
             continue
         body, *handlers = [part for part in block.children if part.kind in ("suite", "simple_stmt")]
-        until = [
+        earlier_calls = [
             call
             for call in body.calls()
             if call.position < binding.target.position or call.statement == binding.target.statement
         ]
-        reached = (inner for call in until for inner in (call.definition or call).calls())
-        is_cntks = any(call.target.startswith("cntk.") and call.is_resolved for call in reached)
-        if handlers and is_cntks and body.contains(binding.target) and handlers[0].can_reach_end:
+        reached = (inner for call in earlier_calls for inner in (call.definition or call).calls())
+        calls_cntk = any(call.target.startswith("cntk.") and call.is_resolved for call in reached)
+        if handlers and calls_cntk and body.contains(binding.target) and handlers[0].can_reach_end:
             return Caught(binding.target, body, handlers[0])
     return None

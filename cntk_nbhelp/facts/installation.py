@@ -15,7 +15,7 @@ def import_problems() -> Sequence[Diagnosis]:
 
 
 def import_findings() -> Sequence[Diagnosis]:
-    """Return those problems, and what keeps only a part of CNTK from loading."""
+    """Return all that keeps CNTK from importing, and what keeps only a part of it from loading."""
     return report.import_findings(target.this_process())
 
 
@@ -47,7 +47,7 @@ def _advice(fix: Fix) -> FixDraft:
 
 
 def _links_in_one_click(problems: Sequence[Diagnosis], ctx: ErrorContext) -> List[FixDraft]:
-    """Offer a cell that makes the links, if those are all that is missing: they need no restart and do no harm."""
+    """Return the fix that makes the links, if only those are missing: they need no restart and do no harm."""
     commands = [problem.fixes[0].snippet for problem in problems if problem.fixes]
     if not ctx.history.runs or len(commands) < len(problems) or not all(line.startswith("ln ") for line in commands):
         return []

@@ -24,16 +24,16 @@ class LayerCall(NamedTuple):
 
 
 def layer_kind(name: str) -> str:
-    """Return `Convolution` for `Convolution2D`, or nothing if no layer has this name."""
+    """Return a layer's kind, such as `Convolution` for `Convolution2D`, or "" if no layer has this name."""
     found = _KINDS.fullmatch(name)
     return found.group(1) if found else ""
 
 
 def layer_calls(code: Expr) -> List[LayerCall]:
-    return list(_Walk().calls(code, False, 0))
+    return list(_LayerCallFinder().calls(code, False, 0))
 
 
-class _Walk:
+class _LayerCallFinder:
     def __init__(self) -> None:
         self._seen: Set[Tuple[Expr, ...]] = set()
 

@@ -26,8 +26,8 @@ class ShapeMismatch(Exception):
 
 
 class ShapeStep(NamedTuple):
-    operation: Any  # a layer, or an operation between layers
-    given: Optional[Shape]  # None where the arithmetic of an earlier step is not known
+    operation: Any  # This is a layer, or an operation between layers.
+    given: Optional[Shape]  # This is None where the arithmetic of an earlier step is not known.
     result: Optional[Shape]
     misfit: Optional[ShapeMismatch] = None
 
@@ -48,7 +48,7 @@ def steps_of(
     steps: List[ShapeStep] = []
     for operation in in_order(function):
         variables = operands(operation)
-        shapes = [known.get(variable.uid, _declared(variable)) for variable in variables]
+        shapes = [known.get(variable.uid, _shape_if_known(variable)) for variable in variables]
         flowing = (shape for each, shape in zip(variables, shapes) if not (each.is_parameter or each.is_constant))
         try:
             result = result_of(operation, shapes, window)
@@ -59,16 +59,16 @@ def steps_of(
     return steps
 
 
-def _declared(variable: Any) -> Optional[Shape]:
+def _shape_if_known(variable: Any) -> Optional[Shape]:
     return None if UNKNOWN_RANK in variable.shape else tuple(variable.shape)
 
 
 def result_of(
-    operation: Any, maybe: Sequence[Optional[Shape]], window: Optional[Dict[str, Any]] = None
+    operation: Any, operand_shapes: Sequence[Optional[Shape]], window: Optional[Dict[str, Any]] = None
 ) -> Optional[Shape]:
     """Return the shape that an operation gives, if it is known. `window` overrides settings such as `strides`."""
-    shapes = [shape for shape in maybe if shape is not None]
-    if not shapes or len(shapes) < len(maybe) or len(operation.outputs) != 1:
+    shapes = [shape for shape in operand_shapes if shape is not None]
+    if not shapes or len(shapes) < len(operand_shapes) or len(operation.outputs) != 1:
         return None
     if operation.op_name in _SHAPE_KEEPING:
         return shapes[0]
@@ -104,7 +104,7 @@ def merged_axes(old: Shape, new: Shape) -> Optional[List[slice]]:
 
 
 def _spliced(operation: Any, shapes: Sequence[Shape]) -> Optional[Shape]:
-    """Join along the axis that grew when the operation was built, as its attributes are not safe to read."""
+    """Return the shape joined along the axis that grew when the splice was built. Its attributes are unsafe to read."""
     first, joined = operation.inputs[0].shape, operation.outputs[0].shape
     grown = [axis for axis, (one, whole) in enumerate(zip(first, joined)) if one != whole]
     if len(grown) != 1 or {len(shape) for shape in (first, *shapes)} != {len(joined)} or min(joined) < 1:
@@ -121,7 +121,7 @@ def per_axis(values: Sequence[Any], rank: int) -> List[Any]:
 
 
 def window_output(sizes: Shape, window: Shape, options: Dict[str, Any]) -> Optional[Shape]:
-    """Return the sizes left by sliding a window over these, or None if it does not fit. See `settings`."""
+    """Return the sizes left by sliding a window over these, or None if it does not fit. `settings` gives `options`."""
     strides, pads = (per_axis(options[name], len(window)) for name in ("strides", "autoPadding"))
     dilations = per_axis(options.get("dilation", (1,)), len(window))
     if any(0 < size < width for size, width in zip(sizes, window)) or 0 in strides:
@@ -156,7 +156,7 @@ def _convolution(options: Dict[str, Any], weights: Shape, shape: Shape) -> Optio
 
 def _pooling(options: Dict[str, Any], shape: Shape) -> Optional[Shape]:
     window = options["poolingWindowShape"]
-    if window == (UNKNOWN_RANK,):  # global
+    if window == (UNKNOWN_RANK,):  # This is global pooling.
         return (shape[0], *[1] * (len(shape) - 1)) if len(shape) > 1 else None
     sizes = window_output(shape[-len(window) :], window, options) if len(shape) >= len(window) else None
     return None if sizes is None else (*shape[: -len(window)], *sizes)
@@ -175,7 +175,7 @@ def _times(options: Dict[str, Any], shape: Shape, weights: Shape) -> Optional[Sh
 
 def _reshape(options: Dict[str, Any], shape: Shape) -> Optional[Shape]:
     new = options["newShape"]
-    if "beginAxis" in options and options["beginAxis"] == options["endAxis"]:  # as `reduction_rank=0` adds channels
+    if "beginAxis" in options and options["beginAxis"] == options["endAxis"]:  # `reduction_rank=0` inserts an axis.
         at = max(len(shape) - options["beginAxis"][-1], 0)
         return (*shape[:at], *new, *shape[at:])
     total, fixed = element_count(shape), element_count(size for size in new if size != INFERRED)

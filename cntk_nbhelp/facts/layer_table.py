@@ -22,12 +22,12 @@ Row = Tuple[ShapeStep, Layer]
 
 class FailedLayer(NamedTuple):
     layer: Layer
-    given: Shape  # what reaches the layer
-    misfit: ShapeMismatch  # the operation inside it that refuses
-    rows: Sequence[Row]  # from the input up to this layer
-    operand: Any  # the node that the user applied the layer, or its stack, to
+    given: Shape  # This is what reaches the layer.
+    misfit: ShapeMismatch  # This holds the operation inside it that refuses.
+    rows: Sequence[Row]  # These run from the input up to this layer.
+    operand: Any  # This is the node that the user applied the layer, or its stack, to.
     operand_code: Optional[Expr]
-    takes_operand: bool  # no earlier step of the stack has changed the operand's shape
+    takes_operand: bool  # No earlier step of the stack has changed the operand's shape.
 
     @property
     def table(self) -> Table:
@@ -54,7 +54,7 @@ def failed_layer(ctx: ErrorContext) -> Optional[FailedLayer]:
     if last.misfit is None or last.given is None:
         return None
     operand = pairs[0][1]
-    function_code, operand_code = _applied(ctx.failing)
+    function_code, operand_code = _function_and_operand(ctx.failing)
     rows = rows_to(ctx, operand, operand_code)
     rows += _rows(ctx, function, function_code, [*earlier, last])
     unchanged = all(step.result == last.given for step in earlier) and shape_of(operand) == last.given
@@ -68,10 +68,11 @@ def layer_tables(ctx: Context, node: Any, code: Optional[Expr] = None) -> List[T
 
 
 def rows_to(ctx: Context, node: Any, code: Optional[Expr]) -> List[Row]:
+    """Return the table's rows for the steps that lead to a node, or none if it is no node."""
     return _rows(ctx, node, code, _steps_taken(node)) if as_variable(node) is not None else []
 
 
-def _applied(code: Expr) -> Tuple[Optional[Expr], Optional[Expr]]:
+def _function_and_operand(code: Expr) -> Tuple[Optional[Expr], Optional[Expr]]:
     """Return the code of the function, and of what it is applied to."""
     if len(code.operands) == 2:
         left, right = code.operands
@@ -93,7 +94,7 @@ def _steps_taken(node: Any) -> List[ShapeStep]:
 
 
 def _rows(ctx: Context, node: Any, code: Optional[Expr], steps: Sequence[ShapeStep]) -> List[Row]:
-    """Return every layer, and the other operations that change the shape."""
+    """Return a row for every layer, and for each other operation that changes the shape."""
     layers = {layer.block.uid: layer for layer in layers_of(ctx, node, code)}
     return [
         (step, layers.get(step.operation.uid) or Layer(step.operation, None))
@@ -103,8 +104,14 @@ def _rows(ctx: Context, node: Any, code: Optional[Expr], steps: Sequence[ShapeSt
 
 
 def _unqualified(call: Expr) -> str:
-    """Return `Dense(3)` for `C.layers.Dense(3)`, on one line."""
+    """Return a call on one line and without its module, as `Dense(3)` for `C.layers.Dense(3)`."""
     return " ".join(call.text_with({call.function: call.spelling}).split())
+
+
+def _result_text(step: ShapeStep) -> str:
+    if step.result is not None:
+        return shape_text(step.result)
+    return "fails" if step.misfit else "?"
 
 
 def _table(rows: Sequence[Row]) -> Table:
@@ -112,7 +119,7 @@ def _table(rows: Sequence[Row]) -> Table:
         [
             clip(_unqualified(layer.call), 48) if layer.call else layer.kind,
             "?" if step.given is None else shape_text(step.given),
-            ("fails" if step.misfit else "?") if step.result is None else shape_text(step.result),
+            _result_text(step),
         ]
         for step, layer in rows
     ]

@@ -62,7 +62,9 @@ def layers_of(ctx: Context, node: Any, code: Optional[Expr] = None) -> List[Laye
     blocks = [operation for operation in in_order(node) if operation.is_block and layer_kind(operation.op_name)]
     created = [ctx.creation_of(block.outputs[0]) for block in blocks]
     layers = [Layer(block, _if_layer(call)) for block, call in zip(blocks, created)]
-    code = None if all(layer.call for layer in layers) else code or ctx.assignment_of(node)
+    if all(layer.call for layer in layers):
+        return layers
+    code = code or ctx.assignment_of(node)
     return _joined_by_order(layers, layer_calls(code)) if code else layers
 
 
@@ -71,7 +73,7 @@ def _if_layer(call: Optional[Expr]) -> Optional[Expr]:
 
 
 def _joined_by_order(layers: List[Layer], calls: List[LayerCall]) -> List[Layer]:
-    """Give layers that were made before `%load_ext` the calls in the source, from the output back as far as is sure."""
+    """Return the layers, pairing those made before `%load_ext` with calls in the source, last first, while sure."""
     joined = list(layers)
     for back, (layer, call) in enumerate(zip(reversed(layers), reversed(calls)), 1):
         if layer.kind != call.kind or (call.repeated and len(layers) != len(calls)):
@@ -141,7 +143,12 @@ def handwritten_sizes(model: Expr) -> List[Expr]:
     pending, sizes, has_weights = [model], [], False
     for term in pending:
         made = term.origin
-        weights = made["right"] if made.is_call_of("cntk.times") else made.operands[1] if made.operator == "@" else None
+        if made.is_call_of("cntk.times"):
+            weights = made["right"]
+        elif made.operator == "@":
+            weights = made.operands[1]
+        else:
+            weights = None
         if weights and not has_weights:
             has_weights = True
             pending.append(weights)

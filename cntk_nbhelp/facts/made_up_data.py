@@ -16,7 +16,12 @@ def resized(data: Expr, old: live.Shape, new: live.Shape, done: Sequence[TextEdi
     while made.receiver and made.is_method_call("astype"):
         made = made.receiver.origin
     shape = made.argument(0, "shape", "size") if made.is_call_of(*_FROM_SHAPE) else None
-    sizes = shape.origin.items if shape else made.positional if made.is_call_of(*_FROM_SIZES) else []
+    if shape:
+        sizes = shape.origin.items
+    elif made.is_call_of(*_FROM_SIZES):
+        sizes = made.positional
+    else:
+        sizes = []
     sizes = sizes[-len(old) :]
     if len(old) != len(new) or tuple(size.value for size in sizes) != old:
         return []
@@ -38,10 +43,12 @@ def later_repeats(
     for other in (call for root in later for call in root.calls(*roles.INPUTS)):
         written = other["shape"]
         fed = (data_shape(data.value) or () for key, data in pairs if key.origin == other)
-        is_twin = any(shape[-len(new) :] == new for shape in fed) or bool(_models(other) & _models(declaration))
+        has_same_data = any(shape[-len(new) :] == new for shape in fed)
+        is_twin = has_same_data or bool(_models_applied_to(other) & _models_applied_to(declaration))
         if written and old in (written.value, (written.value,)) and is_twin:
             inputs.append(other)
-            changes += [] if is_reached(written, done) else edits.set_size(written, new)
+            if not is_reached(written, done):
+                changes += edits.set_size(written, new)
     return changes + [edit for key, data in pairs if key.origin in inputs for edit in resized(data, old, new, done)]
 
 
@@ -59,7 +66,7 @@ def _only_input(call: Expr) -> Iterator[Tuple[Expr, Expr]]:
         yield declared[0], data
 
 
-def _models(declaration: Expr) -> Set[Expr]:
+def _models_applied_to(declaration: Expr) -> Set[Expr]:
     """Return where each layer or model was made that is kept under a name, and is applied to this input."""
     name = declaration.assigned_to
     places = [declaration, *(uses.other_uses(name) if name and name.is_name else ())]

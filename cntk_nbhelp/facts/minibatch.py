@@ -23,21 +23,22 @@ def last_trainer(ctx: Context) -> Optional[Any]:
 def last_minibatch(trainer: Any, ctx: Context) -> Optional[Dict[Any, Any]]:
     """Return the last feed. If that is gone or small, return rows from all over the arrays that it was cut from."""
     written = [ctx.value(feed_argument(step)) for step in training_steps(trainer, ctx)]
-    held = [*written, *(value for _, value in ctx.variables)]
-    last = next((feed for feed in held if type(feed) is dict and _fits(feed, trainer)), None)
-    if last and min(map(_count, last.values())) >= FEW_SAMPLES:
+    candidates = [*written, *(value for _, value in ctx.variables)]
+    last = next((feed for feed in candidates if type(feed) is dict and _feeds_every_input(feed, trainer)), None)
+    if last and min(map(_sample_count, last.values())) >= FEW_SAMPLES:
         return last
     return rows_from_all_over(trainer, supplies_of(trainer, ctx), USUAL_SAMPLES) or last
 
 
-def _fits(feed: Dict[Any, Any], trainer: Any) -> bool:
+def _feeds_every_input(feed: Dict[Any, Any], trainer: Any) -> bool:
     """Return whether a dict has data for each input. One that maps them to a reader's streams has not."""
     keys: List[Any] = [key if type(key) is str else live.identity(key) for key in feed]
     inputs = inputs_of(trainer, "train_minibatch")
-    return all(live.identity(each) in keys or each.name in keys for each in inputs) and all(map(_count, feed.values()))
+    has_all_keys = all(live.identity(each) in keys or each.name in keys for each in inputs)
+    return has_all_keys and all(map(_sample_count, feed.values()))
 
 
-def _count(data: Any) -> int:
+def _sample_count(data: Any) -> int:
     """Return the number of samples in what is fed, or 0 if it is no data."""
     if live.is_cntk(data, "MinibatchData"):
         return data.num_samples

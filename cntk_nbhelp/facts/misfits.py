@@ -21,6 +21,7 @@ class Misfit(NamedTuple):
 
 
 def misfits_in(feed: Feed) -> Iterator[Misfit]:
+    """Yield each input's data whose fitting layout is known. Data that fits already has the layout AS_IT_IS."""
     for item in feed.used:
         shape, sample = fed_data.data_shape(item.data), item.variable.shape
         if shape is None or 0 in shape:
@@ -127,14 +128,14 @@ def _classes_of(item: Fed, shape: live.Shape, count: Optional[int]) -> List[Any]
         return []
     if shape[0] != count and (count is not None or shape[0] < 2 * size):
         return []
-    labels = _labels(item.data)
+    labels = _distinct_labels(item.data)
     if not labels:
         return []
     # One minibatch may lack some classes, and so hide that they start at 1.
     for source in sources_of(item.data_code):
         whole = fed_data.data_shape(source.value) or (0,)
-        if whole[0] > shape[0] and whole[1:] in ((), (1,)) and set(labels) <= set(_labels(source.value)):
-            labels = _labels(source.value)
+        if whole[0] > shape[0] and whole[1:] in ((), (1,)) and set(labels) <= set(_distinct_labels(source.value)):
+            labels = _distinct_labels(source.value)
             break
     for numbers in (range(size), range(1, size + 1)):
         if set(labels) <= set(numbers):
@@ -149,12 +150,12 @@ def _classes_code(misfit: Misfit) -> str:
         return str(classes)
     holders = [name for name in sources_of(written) if not name.enclosing("def", "lambda")]
     for holder in filter(None, (*reversed(holders), written)):
-        if uses.is_steady(holder) and _labels(holder.value) == classes:
+        if uses.is_steady(holder) and _distinct_labels(holder.value) == classes:
             return f"{ref('numpy.unique')}({holder.text})"
     return ""
 
 
-def _labels(data: Any) -> List[Any]:
+def _distinct_labels(data: Any) -> List[Any]:
     """Return the distinct values in order, if all are whole numbers or all are strings."""
     values = fed_data.leading_values(data)
     if all(type(value) is str for value in values):

@@ -36,7 +36,7 @@ Fits = Callable[[Any], bool]
 
 
 class Choice(NamedTuple):
-    """A fix, with what speaks for it."""
+    """A fix, with the grounds for it."""
 
     fix: FixDraft
     grounds: int = OWN
@@ -54,13 +54,7 @@ def ranked(*choices: Optional[Choice]) -> List[FixDraft]:
     given = list(filter(None, choices))
     # Where a rule would write a number, a name for the same place stands in for it.
     named = [each for each in given if each.grounds == POSSIBLE]
-    given = [
-        next(
-            (name._replace(grounds=OWN) for name in named if each.grounds == OWN and _places(name) == _places(each)),
-            each,
-        )
-        for each in given
-    ]
+    given = [_by_name_if_possible(each, named) for each in given]
     ordered = sorted(given, key=lambda choice: (-choice.agreement, -choice.grounds))
     fixes: List[FixDraft] = []
     mended: List[Set[TextEdit]] = []  # A rule's own fix for one of these places would only repeat it with a number.
@@ -73,11 +67,19 @@ def ranked(*choices: Optional[Choice]) -> List[FixDraft]:
     return fixes
 
 
+def _by_name_if_possible(choice: Choice, named: List[Choice]) -> Choice:
+    """Return the first of `named` that edits the same places as a rule's own choice, or else the choice itself."""
+    if choice.grounds != OWN:
+        return choice
+    return next((name._replace(grounds=OWN) for name in named if _places(name) == _places(choice)), choice)
+
+
 def _places(choice: Choice) -> Set[TextEdit]:
     return {change._replace(text="") for change in choice.fix.changes}
 
 
 def own(fix: Optional[FixDraft]) -> Optional[Choice]:
+    """Return a rule's own fix as a choice, for `ranked`."""
     return Choice(fix) if fix else None
 
 
@@ -101,13 +103,13 @@ def exchange(use: Optional[Expr], fits: Fits) -> Optional[Choice]:
 
 def crossing(one: Expr, other: Expr, kept: Optional[Expr] = None) -> Optional[Choice]:
     """Return the swap of two values where they were passed or unpacked side by side, unless it would change `kept`."""
-    places, right = _seats_on(route(other)), kept.trail if kept else []
+    places, right = _with_binding_targets(route(other)), kept.trail if kept else []
     swap = _best_swap(one, lambda seat: seat.written in places and seat.written not in right)
     return swap if swap and swap.fix.chain[-1] not in right else None
 
 
 def _best_swap(use: Expr, is_partner: Callable[[Seat], bool]) -> Optional[Choice]:
-    """Of equal swaps, take the one furthest from the use: a function may have other callers."""
+    """Return the swap that the names favour. Of equals it is the furthest from the use, as a function may be shared."""
     steps, found = route(use), []
     for count, step in enumerate(steps, 1):
         target = step.binding.target if step.binding else None
@@ -117,7 +119,8 @@ def _best_swap(use: Expr, is_partner: Callable[[Seat], bool]) -> Optional[Choice
     return max(reversed(found), key=lambda choice: choice.agreement, default=None)
 
 
-def _seats_on(steps: List[Expr]) -> List[Expr]:
+def _with_binding_targets(steps: List[Expr]) -> List[Expr]:
+    """Return the steps, and the targets that bind them."""
     return [*steps, *(step.binding.target for step in steps if step.binding)]
 
 
@@ -140,14 +143,15 @@ def _swap(one: Seat, other: Seat, steps: List[Expr]) -> Choice:
         title = f"Swap the arguments {code(first.text)} and {code(second.text)} of {code(holder.function.text)}"
     else:
         title = f"Swap {code(first.text)} and {code(second.text)}"
-    now = _agree(one.written, one.counterpart) + _agree(other.written, other.counterpart)
-    then = _agree(one.written, other.counterpart) + _agree(other.written, one.counterpart)
+    before = _agreeing_names((one.written, one.counterpart), (other.written, other.counterpart))
+    after = _agreeing_names((one.written, other.counterpart), (other.written, one.counterpart))
     chain = [*steps, one.counterpart] if one.written.is_assigned and one.counterpart else steps
-    return Choice(FixDraft(title, edits.swap(first, second), chain=chain), BESIDE, then - now)
+    return Choice(FixDraft(title, edits.swap(first, second), chain=chain), BESIDE, after - before)
 
 
-def _agree(one: Expr, other: Optional[Expr]) -> bool:
-    return names_agree(label_of(one), label_of(other))
+def _agreeing_names(*pairs: Tuple[Expr, Optional[Expr]]) -> int:
+    """Return how many of the pairs have names that agree."""
+    return sum(1 for one, other in pairs if names_agree(label_of(one), label_of(other)))
 
 
 # One value in place of another
@@ -176,10 +180,8 @@ def unused_node(use: Optional[Expr], fits: Fits, ctx: ErrorContext) -> Optional[
         name = ctx.name_at(use, node) if use and live.is_cntk(node, "Function") else None
         return not (use and name) or (use.enclosing_function is not None and not _is_read_in(use.scope, name))
 
-    here = (
-        (_replacement(use, each, [use], BORROWED) for each in _candidates(use, is_spare)) if use and use.is_name else ()
-    )
-    return next(iter(here), None) or other_object(use, is_spare)
+    spare = _candidates(use, is_spare) if use and use.is_name else []
+    return _replacement(use, spare[0], [use], BORROWED) if use and spare else other_object(use, is_spare)
 
 
 def _is_read_in(scope: Expr, name: str) -> bool:
@@ -187,6 +189,7 @@ def _is_read_in(scope: Expr, name: str) -> bool:
 
 
 def is_unused(node: Any, ctx: ErrorContext) -> bool:
+    """Return whether none of the notebook's other Functions is built on the node."""
     graphs = (graph for _, graph in ctx.instances("Function") if not live.same(graph, node))
     return not any(live.as_variable(graph) is not None and live.depends_on(graph, node) for graph in graphs)
 
@@ -226,9 +229,8 @@ def other_size(
                 is_likely = is_borrowed or _is_axis_length(step) or (not step.is_reference and each.label in tied)
                 is_own = not serves_other_ends(step, use, along)
                 is_repeated = any(seat.written.text == each.text for seat in seats_beside(step))
-                choice = _replacement(
-                    step, each, steps[:count], BORROWED if is_likely and not is_repeated else POSSIBLE
-                )
+                grounds = BORROWED if is_likely and not is_repeated else POSSIBLE
+                choice = _replacement(step, each, steps[:count], grounds)
                 found.append(((not is_repeated, choice.agreement, is_meant, is_own, count), choice))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
@@ -239,7 +241,7 @@ def _as_on_other_side(step: Expr, opposite: Optional[Expr]) -> Iterator[_Candida
         return
     for each in opposite.trail:
         names = [name for name in each.names() if not name.refers_to("builtins.len")]
-        if names and all(uses.is_set_before(name, step) for name in names) and (each.is_reference or _is_count(each)):
+        if names and all(uses.is_set_before(name, step) for name in names) and (each.is_reference or _is_len(each)):
             yield _Candidate(each.text, label_of(each), each.value)
     tied = [each for each in step.operands if each.is_reference and each.origin == opposite.origin]
     yield from (_Candidate(each.text, label_of(each), each.value) for each in tied)
@@ -250,7 +252,7 @@ def _is_axis_length(size: Expr) -> bool:
     return size.index is not None and size.owner is not None and size.owner.spelling == "shape"
 
 
-def _is_count(size: Expr) -> bool:
+def _is_len(size: Expr) -> bool:
     return size.is_call_of("builtins.len")
 
 
@@ -265,7 +267,7 @@ def size_mixups(
     """Return the swap and the other name that would give a size the wanted value. Those in `kept` are right."""
     if use is None or type(use.value) is not int:
         return []
-    right = [step for size in filter(None, (opposite, *kept)) for step in _seats_on(size.trail)]
+    right = [step for size in filter(None, (opposite, *kept)) for step in _with_binding_targets(size.trail)]
     swap = _best_swap(use, lambda seat: _is_size(_value_at(seat), wanted) and seat.written not in right)
     return list(filter(None, (swap, other_size(use, wanted, opposite, along, kept, bound))))
 
@@ -277,7 +279,7 @@ def _is_size(value: Any, wanted: int) -> bool:
 def serves_other_ends(step: Expr, use: Expr, along: Sequence[Expr] = ()) -> bool:
     """Return whether a size on its way to `use` also sets something else, such as a hidden layer or another input."""
     expected = [each for size in (use, *along) for each in size.trail]
-    alike = [each for each in step.program.calls("builtins.len") if each.text == step.text] if _is_count(step) else []
+    alike = [each for each in step.program.calls("builtins.len") if each.text == step.text] if _is_len(step) else []
     ends = (end for each in (step, *alike) for end in final_uses(each))
     return any(each not in expected and not _is_in_shape(each) for each in ends)
 
@@ -297,9 +299,10 @@ def _is_written_in_place(step: Expr, use: Expr) -> bool:
 
 def _replacement(step: Expr, candidate: _Candidate, steps: List[Expr], grounds: int) -> Choice:
     receiver = receiver_label(step)
-    agreement = names_agree(candidate.label, receiver) - names_agree(label_of(step), receiver)
+    before = 1 if names_agree(label_of(step), receiver) else 0
+    after = 1 if names_agree(candidate.label, receiver) else 0
     title = f"Use {code(candidate.text)} in place of {code(step.text)}"
-    return Choice(FixDraft(title, [edits.replace(step, candidate.text)], chain=steps), grounds, agreement)
+    return Choice(FixDraft(title, [edits.replace(step, candidate.text)], chain=steps), grounds, after - before)
 
 
 def _candidates(step: Expr, fits: Fits) -> List[_Candidate]:

@@ -164,7 +164,7 @@ def _uses_under_test(written: Expr) -> List[Expr]:
 
 
 def numpy_fixes(call: Expr, ctx: Context) -> List[FixDraft]:
-    """Return the node's value where numbers are meant, and else CNTK's operation first."""
+    """Return the fixes for a NumPy call on a node: its value where numbers are meant, else CNTK's operation first."""
     library_calls = [each for each in call.statement.calls() if library_of(each)]
     outermost = next((each for each in library_calls if each.contains(call)), call)
     values = value_fixes(outermost, ctx)

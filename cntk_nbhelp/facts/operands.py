@@ -4,20 +4,22 @@ from typing import Any, List, NamedTuple, Optional
 
 from cntk_nbhelp.context.error import ErrorContext
 from cntk_nbhelp.live.descriptions import UNKNOWN_RANK, Shape, shape_of, shape_text
-from cntk_nbhelp.live.graph import operations
 from cntk_nbhelp.live.objects import as_variable, is_array
 from cntk_nbhelp.prose import code as code_span
 from cntk_nbhelp.semantic.expr import Expr
 
+from .tensors import is_learned
+
 
 class Operand(NamedTuple):
-    value: Any  # a graph node or an array
+    value: Any  # This is a graph node or an array.
     code: Optional[Expr]
     label: str
     shape: Shape
 
     @property
     def fact(self) -> str:
+        """Return a clause that states its shape."""
         return f"{self.label} has shape {shape_text(self.shape)}"
 
     @property
@@ -29,8 +31,7 @@ class Operand(NamedTuple):
     @property
     def is_learned(self) -> bool:
         """Return whether it is computed from parameters."""
-        steps = operations(self.value) if as_variable(self.value) is not None else ()
-        return any(variable.is_parameter for step in steps for variable in step.inputs)
+        return as_variable(self.value) is not None and is_learned(self.value)
 
 
 def operands_of(ctx: ErrorContext) -> List[Operand]:
@@ -54,10 +55,10 @@ def label_of(ctx: ErrorContext, value: Any, code: Optional[Expr]) -> str:
 def declaration_facts(ctx: ErrorContext, *nodes: Any) -> List[str]:
     """Return a sentence on where each named node is made."""
     places = ((node, ctx.origin_of(node)) for node in nodes if ctx.name_of(node))
-    return [_made(ctx.label(node), at) for node, at in places if at]
+    return [_where_made(ctx.label(node), at) for node, at in places if at]
 
 
-def _made(label: str, origin: Expr) -> str:
+def _where_made(label: str, origin: Expr) -> str:
     first = code_span(origin.assigned_to.text) if origin.assigned_to else label
     alias = "" if first == label else f", as {first},"
     return f"{label} is made{alias} in {origin.where}: {code_span(origin.text, 80)}."

@@ -30,6 +30,7 @@ def indexer_changes(ix: Expr) -> List[TextEdit]:
 
 
 def _is_position(key: Expr) -> Optional[bool]:
+    """Return whether a key picks by position and not by label or mask, or None if that cannot be told."""
     parts = list(filter(None, key.bounds)) or key.items
     if parts:
         known = [found for found in map(_is_position, parts) if found is not None]

@@ -29,7 +29,7 @@ class Rewritten(NamedTuple):
 
 def for_python_3(ctx: ErrorContext) -> Optional[Rewritten]:
     """Return the change that lets Python 3 compile the cell or module that it refused, or run its `print`."""
-    error, cell = ctx.exception, _refused(ctx)
+    error, cell = ctx.exception, _refused_cell(ctx)
     if not isinstance(error, SyntaxError):
         return _print_statements(ctx.failing) if ctx.failing else None
     if cell is None:
@@ -42,16 +42,19 @@ def for_python_3(ctx: ErrorContext) -> Optional[Rewritten]:
     if "unicodeescape" in ctx.message:
         kind, text = "escape", _WINDOWS_PATH.sub(lambda path: re.sub(r"\\+", "/", path.group()), source)
     elif isinstance(error, IndentationError):
-        kind, text = "tabs", untabbed if untabbed == source or parses(untabbed) else _converted(untabbed)
+        kind, text = "tabs", untabbed
+        if untabbed != source and not parses(untabbed):
+            text = _converted(untabbed)
     else:
         kind, text = "syntax", _converted(source)
-        text = text if parses(text) or untabbed == source else _converted(untabbed)
+        if not parses(text) and untabbed != source:
+            text = _converted(untabbed)
     is_mended = text != source and parses(text)
     return Rewritten(kind, code, [TextEdit(cell, 0, len(source), text)]) if is_mended else None
 
 
 def _print_statements(failed: Expr) -> Optional[Rewritten]:
-    """Python 3 compiles `print >>f, x` and `print ("%d") % n`, and fails as it runs them."""
+    """Return the rewrite of `print >>f, x` and `print ("%d") % n`, which Python 3 compiles but fails to run."""
     if not _is_print_statement(failed.statement) or not _is_print_statement(failed):
         return None
     statements = [name.statement for name in failed.root.names("print") if _is_print_statement(name.statement)]
@@ -62,7 +65,7 @@ def _is_print_statement(code: Expr) -> bool:
     return bool(re.match(r"print\s*(>>|\()", code.text)) and code.function.text != "print"
 
 
-def _refused(ctx: ErrorContext) -> Optional[Cell]:
+def _refused_cell(ctx: ErrorContext) -> Optional[Cell]:
     if ctx.failing is None:
         return ctx.history.runs[-1] if ctx.history.runs else None
     path = os.path.abspath(str(getattr(ctx.exception, "filename", "")))

@@ -28,20 +28,20 @@ def shape_words(stream: Stream) -> str:
 
 
 def resize_stream(stream: Stream, size: int, ctx: Context) -> List[TextEdit]:
-    """Give a stream another `shape`, and with it its twins in other readers and the inputs that are made for it."""
+    """Return the edits that resize a stream, its twins in other readers, and the inputs that are made for it."""
     if stream.shape.code is None:
         return []
     old = stream.shape.value
-    alike = [other for reader in all_readers(ctx) for other in reader.streams if _holds(other.shape.code, old)]
+    alike = [other for reader in all_readers(ctx) for other in reader.streams if _has_size(other.shape.code, old)]
     twins = [other.shape.code for other in alike if _is_twin(other, stream)]
     rivals = [other for other in alike if not _is_twin(other, stream)]  # These are right to have the old size.
     declared, everywhere = mapped_sizes(stream, ctx), _input_sizes(ctx)
-    if not declared and not rivals and not any(_holds(each, size) for each in everywhere):
+    if not declared and not rivals and not any(_has_size(each, size) for each in everywhere):
         declared = everywhere  # No input map shows them yet.
-    inputs = [each for each in declared if _holds(each, old)]
+    inputs = [each for each in declared if _has_size(each, old)]
     sites = [stream.shape.code, *filter(None, twins), *inputs]
     if inputs and not rivals:
-        sites += [units for units in last_layer_sizes(ctx) if _holds(units, old)] + _weight_sizes(inputs, ctx)
+        sites += [units for units in last_layer_sizes(ctx) if _has_size(units, old)] + _weight_sizes(inputs, ctx)
     pinned = {rival.shape.origin for rival in rivals}
     places = [
         unshared_definition(site) if site.origin in pinned or _shapes_the_data(site) else site.origin for site in sites
@@ -58,23 +58,23 @@ def mapped_sizes(stream: Stream, ctx: Context) -> List[Expr]:
 
 def size_expression(place: Expr, size: int, ctx: Context) -> str:
     """Return a size as the user would write it here: by a name that an input is declared with, `n + 1`, or digits."""
-    if place.operator in ("+", "-") and _holds(place.operands[0], size):
+    if place.operator in ("+", "-") and _has_size(place.operands[0], size):
         return place.operands[0].text
     for each in _input_sizes(ctx):
-        if each.is_name and not each.is_local and is_set_before(each, place) and _holds(each, size):
+        if each.is_name and not each.is_local and is_set_before(each, place) and _has_size(each, size):
             return each.text
-    is_one_short = (place.is_call or place.is_name) and _holds(place, size - 1)
+    is_one_short = (place.is_call or place.is_name) and _has_size(place, size - 1)
     return f"{place.text} + 1" if is_one_short else str(size)
 
 
 def set_option(call: Expr, parameter: str, text: str) -> TextEdit:
-    """Give a call another argument: as `set_value` does if it passes one, or else as a new keyword."""
+    """Return the edit that sets an argument: as `set_value` does if the call passes one, or else as a new keyword."""
     passed = call[parameter]
     return set_value(passed, text) if passed else set_argument(call, parameter, text)
 
 
 def frame_mode_off(source: Expr) -> List[TextEdit]:
-    """Turn it off in a `MinibatchSource(...)` call, and in the others in its cell that have the same setting."""
+    """Return the edits that turn off `frame_mode` in a `MinibatchSource(...)` and in like calls in its cell."""
     own = source["frame_mode"]
     if own is None:
         return []
@@ -83,7 +83,7 @@ def frame_mode_off(source: Expr) -> List[TextEdit]:
 
 
 def read_through(function: str, definition: str, paths: List[Expr], *more_arguments: str) -> List[TextEdit]:
-    """Define a function that writes a corrected copy of a file, and read its result wherever the path was read."""
+    """Return the edits that define a function which writes a corrected copy of a file, and wrap each path in it."""
     first = min(paths, key=lambda path: path.position)
     top = next(statement for statement in first.root.body if statement.contains(first))
     lines = textwrap.dedent(definition).strip("\n") + "\n"
@@ -101,7 +101,7 @@ def openings_for_writing(path: str, ctx: Context) -> Iterator[Expr]:
                 yield call
 
 
-def _holds(code: Optional[Expr], size: object) -> bool:
+def _has_size(code: Optional[Expr], size: object) -> bool:
     return code is not None and type(code.value) is int and code.value == size
 
 

@@ -32,7 +32,7 @@ _RECORD_KEYS = {"field": "stream_alias", "shape": "dim"}
 
 
 class Setting(NamedTuple):
-    """An argument: None if it was left out, UNKNOWN if it cannot be read. A path comes as a str."""
+    """An argument of a reader. Its value is None if it was left out, UNKNOWN if unreadable, and a str for a path."""
 
     value: Any = None
     code: Optional[Expr] = None
@@ -48,8 +48,8 @@ class Setting(NamedTuple):
 
 
 class Stream(NamedTuple):
-    name: str  # its keyword in `StreamDefs`
-    call: Optional[Expr]  # `StreamDef(...)`
+    name: str  # This is its keyword in `StreamDefs`.
+    call: Optional[Expr]  # This is the `StreamDef(...)`.
     field: Setting
     shape: Setting
     is_sparse: Setting
@@ -62,11 +62,11 @@ class Stream(NamedTuple):
 
 
 class Reader(NamedTuple):
-    """A deserializer."""
+    """A deserializer, as the user declared it."""
 
-    kind: str  # one of DESERIALIZERS
+    kind: str  # This is one of DESERIALIZERS.
     call: Expr
-    file: Setting  # for MLF, the state list
+    file: Setting  # For MLF, this is the state list.
     streams: List[Stream]
 
     @property
@@ -148,6 +148,7 @@ def _written_streams(definitions: Expr) -> Dict[Optional[str], Tuple[Optional[Ex
 
 
 def _in_round(code: Optional[Expr], loop_round: Optional[Round]) -> Optional[Expr]:
+    """Return what the code stands for in one round of a loop, or else the code itself."""
     return (code and loop_round and loop_round.stands_for(code)) or code
 
 

@@ -34,9 +34,9 @@ def _outdated(ctx: Context, name: str, seen: Set[str]) -> List[Expr]:
     found: List[Expr] = []
     is_stale = False
     for use in statement.operands[-1].names():
-        then, now = use.binding, next(ctx.bindings(use.name), None)
-        if then and now and now.target.is_name:
-            is_stale = is_stale or then.target != now.target
+        used, latest = use.binding, next(ctx.bindings(use.name), None)
+        if used and latest and latest.target.is_name:
+            is_stale = is_stale or used.target != latest.target
             found += _outdated(ctx, use.name, seen | {name})
     return [*found, statement] if found or is_stale else []
 

@@ -34,14 +34,15 @@ class Removed(NamedTuple):
 def removed(ctx: ErrorContext, failed: Expr) -> Optional[Removed]:
     """Return what the failing code uses that a library has removed."""
     if isinstance(ctx.exception, ImportError):
-        return _imported(failed.statement) if ctx.is_raised_in_users_code or ctx.message.startswith("No") else None
+        may_be_removed = ctx.is_raised_in_users_code or ctx.message.startswith("No")
+        return _removed_import(failed.statement) if may_be_removed else None
     if type(ctx.exception) is NameError:
-        return _undefined(ctx, failed) if failed.is_name else None
+        return _removed_global(ctx, failed) if failed.is_name else None
     if isinstance(ctx.exception, AttributeError):
         lost = [part for part in failed.find("attribute") if ctx.message.endswith(f"attribute '{part.spelling}'")]
         if lost:
-            return _in_module(ctx, lost[0]) or _member(ctx, lost[0])
-    return _keyword(ctx, failed) or _value(ctx, failed) or _behaviour(ctx, failed)
+            return _removed_from_module(ctx, lost[0]) or _removed_member(ctx, lost[0])
+    return _removed_keyword(ctx, failed) or _removed_value(ctx, failed) or _changed_behaviour(ctx, failed)
 
 
 def _rows_named(path: str) -> List[Removal]:
@@ -49,7 +50,7 @@ def _rows_named(path: str) -> List[Removal]:
     return [row for row in other_libraries().names if row.old == path]
 
 
-def _imported(statement: Expr) -> Optional[Removed]:
+def _removed_import(statement: Expr) -> Optional[Removed]:
     moved: Dict[Item, Optional[Imported]] = {}
     rows: List[Removal] = []
     lines: List[str] = []
@@ -76,7 +77,7 @@ def _imported(statement: Expr) -> Optional[Removed]:
     return Removed("name", rows[0], rows[0].old, statement, changes)
 
 
-def _undefined(ctx: ErrorContext, name: Expr) -> Optional[Removed]:
+def _removed_global(ctx: ErrorContext, name: Expr) -> Optional[Removed]:
     modules = ["builtins", *(star.node.path for star in ctx.resolver.stars_at(name))]
     rows = [row for module in modules for row in _rows_named(f"{module}.{name.text}")]
     # `long` and `file` are also names for a variable that was never set.
@@ -89,7 +90,7 @@ def _undefined(ctx: ErrorContext, name: Expr) -> Optional[Removed]:
     return _with_successor(rows, name, name.text, uses)
 
 
-def _in_module(ctx: ErrorContext, lost: Expr) -> Optional[Removed]:
+def _removed_from_module(ctx: ErrorContext, lost: Expr) -> Optional[Removed]:
     module = lost.children[0].value
     if not is_a(module, ModuleType):
         return None
@@ -101,7 +102,7 @@ def _in_module(ctx: ErrorContext, lost: Expr) -> Optional[Removed]:
     return _with_successor(_rows_named(path), code, path, uses)
 
 
-def _member(ctx: ErrorContext, lost: Expr) -> Optional[Removed]:
+def _removed_member(ctx: ErrorContext, lost: Expr) -> Optional[Removed]:
     found = _CLASS_IN_MESSAGE.search(ctx.message)
     owner = found.group(1) if found else ""
     rows = [row for row in other_libraries().members if row.name == lost.spelling and row.is_of(owner)]
@@ -122,9 +123,9 @@ def _with_successor(rows: Sequence[Removal], code: Expr, written: str, uses: Seq
         return None
     own = successor_changes(row, code)
     others = ((fitting(rows, use), use) for use in uses if use != code)
-    changes = (
-        apart([own, *(successor_changes(each, use) for each, use in others if each)]) if own or row.defines else []
-    )
+    changes = []
+    if own or row.defines:
+        changes = apart([own, *(successor_changes(each, use) for each, use in others if each)])
     first = min([code, *uses], key=lambda use: use.position)
     defined = definitions(row.defines, first)
     if defined:
@@ -132,8 +133,10 @@ def _with_successor(rows: Sequence[Removal], code: Expr, written: str, uses: Seq
     return Removed("name", row, written, code, changes)
 
 
-def _keyword(ctx: ErrorContext, call: Expr) -> Optional[Removed]:
-    for row in other_libraries().keywords if call.is_call and not call.definition else ():
+def _removed_keyword(ctx: ErrorContext, call: Expr) -> Optional[Removed]:
+    if not call.is_call or call.definition:
+        return None
+    for row in other_libraries().keywords:
         keyword = call.keyword(row.name)
         is_named = row.name in ctx.message or f"'{row.new}'" in ctx.message
         if keyword and is_named and row.is_of(call.spelling) and _is_loaded(row):
@@ -161,7 +164,7 @@ def _keyword_changes(row: Removal, call: Expr) -> Iterator[TextEdit]:
         yield from (edits.remove_item(keyword), edits.suffix(call, f".{value.value}()"))
 
 
-def _value(ctx: ErrorContext, failed: Expr) -> Optional[Removed]:
+def _removed_value(ctx: ErrorContext, failed: Expr) -> Optional[Removed]:
     modules = {frame.module.partition(".")[0] for frame in ctx.frames}
     for row in other_libraries().values:
         if row.gone_in in modules and row.old in ctx.message:
@@ -173,7 +176,7 @@ def _value(ctx: ErrorContext, failed: Expr) -> Optional[Removed]:
     return None
 
 
-def _behaviour(ctx: ErrorContext, failed: Expr) -> Optional[Removed]:
+def _changed_behaviour(ctx: ErrorContext, failed: Expr) -> Optional[Removed]:
     for row in other_libraries().behaviours:
         if re.search(row.given, str(ctx.exception) if type(ctx.exception) is UnicodeDecodeError else ctx.message):
             calls = (step for step in (*failed.calls(), *failed.upstream) if step.is_call and not step.definition)

@@ -1,4 +1,4 @@
-"""What the sizes in a written shape stand for, by the notebook's data and by how else they are used."""
+"""Tell what the sizes in a written shape stand for, by the notebook's data and by how else they are used."""
 
 from typing import Any, Optional, Set
 
@@ -58,9 +58,9 @@ def separate_sizes(call: Expr, ctx: Context) -> Optional[Finding]:
     if is_input:
         rest = f"({', '.join(size.text for size in sizes[1:])})" if len(sizes) > 2 else second.text
         title = f"If {code(first.text)} counts samples, leave it out: a shape is that of one sample"
-        held = sample_shapes(ctx)
-        is_batch = shape not in held and (shape[1:] in held or counts_samples(first))
-        if shape not in held and names_agree(label_of(first), "batch minibatch"):
+        data_shapes = sample_shapes(ctx)
+        is_batch = shape not in data_shapes and (shape[1:] in data_shapes or counts_samples(first))
+        if shape not in data_shapes and names_agree(label_of(first), "batch minibatch"):
             is_batch = True  # No data tells, so the name decides which of the two fixes comes first.
         fixes.insert(0 if is_batch else 1, FixDraft(title, [edits.replace_run(first, sizes[-1], rest)]))
     return Finding(

@@ -12,7 +12,7 @@ MAX_STEPS = 8
 
 
 def sliced_from(data: Expr) -> Optional[Expr]:
-    """Return the `X` of `X[i : i + 32]`."""
+    """Return the array that rows are picked from, such as the `X` of `X[i : i + 32]`."""
     return data.owner if row_index(data) else None
 
 
@@ -43,7 +43,7 @@ def sources_of(data: Optional[Expr]) -> List[Expr]:
 
 
 def sample_behind(batch: Expr) -> Optional[Expr]:
-    """Return the `read(path)` of `[read(path)]` or `np.stack([read(path) for path in paths])`."""
+    """Return the code for one sample of a batch, such as `read(path)` in `np.stack([read(path) for path in paths])`."""
     if batch.is_call_of("numpy.array", "numpy.asarray", "numpy.stack") and not batch.keyword("axis"):
         batch = (batch.argument(0) or batch).origin
     return batch.items[0] if batch.is_list and len(batch.items) == 1 else batch.element
@@ -53,17 +53,17 @@ def arrays_behind(data: Expr, depth: int = 0) -> Iterator[Tuple[Expr, Any]]:
     """Yield the live arrays that the data is, is a part of or is computed from, each with the code that holds it."""
     made = data.origin
     is_slice = made.index is not None and not made.index.is_literal
-    held = [step for step in data.trail if step.is_reference and is_array(step.value)]
-    held = [step for step in held if not (is_slice and step == made)]
+    holders = [step for step in data.trail if step.is_reference and is_array(step.value)]
+    holders = [step for step in holders if not (is_slice and step == made)]
     iterable = made.binding.iterable if made.is_name and made.binding else None
     if iterable:
         parts = [looped_over(made) or iterable]
-    elif is_slice and (not held or held[0].enclosing("for", "while_stmt", "def")):
+    elif is_slice and (not holders or holders[0].enclosing("for", "while_stmt", "def")):
         parts = made.children[:1]  # A minibatch stands for the whole that it is cut from.
     else:
-        parts = [] if held else made.children
+        parts = [] if holders else made.children
     found = [each for part in parts for each in arrays_behind(part, depth + 1)] if depth < MAX_STEPS else []
-    yield from found or [(step, step.value) for step in held[-1:]]
+    yield from found or [(step, step.value) for step in holders[-1:]]
 
 
 def _walk(data: Expr, step_back: Callable[[Expr], Optional[Expr]]) -> List[Expr]:
@@ -85,7 +85,8 @@ def _carried_from(made: Expr) -> Optional[Expr]:
         return next(iter(made.children), None)
     if made.receiver and (made.receiver.value is UNKNOWN or _is_data(made.receiver.value)):
         return made.receiver
-    return next((passed for passed in made.positional[:1] if _is_data(passed.value)), None)
+    passed = made.positional
+    return passed[0] if passed and _is_data(passed[0].value) else None
 
 
 def _is_data(value: object) -> bool:

@@ -85,12 +85,22 @@ def activation_named(given: Expr) -> str:
     written = ""
     if named and not named.is_call and not is_over_steps(named):
         written = named.target.rpartition(".")[2] or named.name or named.text
-    if value is None or type(value) is FunctionType:
-        live = "None" if value is None else value.__name__ if value.__module__ == "cntk.ops" else ""
-        written = written if written == live else ""
-    return LINEAR if written in ("None", "identity") else written if written in ACTIVATIONS else ""
+    is_known = value is None or type(value) is FunctionType
+    if is_known and written != _live_name(value):
+        return ""
+    if written in ("None", "identity"):
+        return LINEAR
+    return written if written in ACTIVATIONS else ""
+
+
+def _live_name(activation: Optional[FunctionType]) -> str:
+    """Return the name of an operation of CNTK's, "None" for None, and "" for any other function."""
+    if activation is None:
+        return "None"
+    return activation.__name__ if activation.__module__ == "cntk.ops" else ""
 
 
 def is_over_steps(activation: Expr) -> bool:
+    """Return whether an activation works along a sequence's steps, or along an axis not given as a plain number."""
     axis = activation.argument(1, "axis")
     return activation.target == "cntk.sequence.softmax" or (axis is not None and axis.kind not in ("literal", "unary"))

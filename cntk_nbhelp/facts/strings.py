@@ -1,4 +1,4 @@
-"""The smallest edit that makes a string or a path, however it is built, come to another."""
+"""Find the smallest edit that turns a string or a path, however it is built, into another."""
 
 import os
 import re
@@ -28,15 +28,15 @@ def is_path_object(code: Expr, ctx: Context) -> bool:
 
 
 def rewrite(code: Expr, wanted: str, ctx: Context, keep: Callable[[Expr], bool] = lambda use: False) -> TextEdit:
-    """Make an expression come to `wanted`, by changing the literal that is at fault where it is written.
+    """Return the edit that makes an expression come to `wanted`, by changing the faulty literal where it is written.
 
     `keep` is asked about each name on the way there, and says whether its definition has to stay as it is.
     """
     trail = code.trail
     trail += _current_item(trail[-1], ctx)
     kept = next((step for step in trail[:-1] if not step.is_call and keep(step)), None)
-    now = None if is_path_object(code, ctx) else text_of(code, ctx)
-    if now and now.startswith("~") and "\0" not in now and wanted == os.path.expanduser(now):
+    current = None if is_path_object(code, ctx) else text_of(code, ctx)
+    if current and current.startswith("~") and "\0" not in current and wanted == os.path.expanduser(current):
         return wrap(kept or trail[-1], f"{ref('os.path')}.expanduser")
     if not kept and trail[-1].name in ("abspath", "realpath") and trail[-1].positional and os.path.isabs(wanted):
         return rewrite(trail[-1].positional[0], os.path.relpath(wanted), ctx, keep)
@@ -49,13 +49,14 @@ def rewrite(code: Expr, wanted: str, ctx: Context, keep: Callable[[Expr], bool] 
     passed_first = sorted(order, key=lambda index: not _is_callers_own(parts[index]))
     for index in order[1:] + order[:1] if lacks_folder else passed_first:
         before, after = ("".join(part.text for part in side) for side in (parts[:index], parts[index + 1 :]))
-        whole = os.curdir + after if not before and after == os.sep + wanted else wanted  # it is in the working folder
+        is_in_working_folder = not before and after == os.sep + wanted
+        whole = os.curdir + after if is_in_working_folder else wanted
         if len(before + after) < len(whole) and whole.startswith(before) and whole.endswith(after):
             change = _rewrite_part(parts[index], whole[len(before) : len(whole) - len(after)], ctx, keep)
             if change:
                 return change
     place = kept or trail[-1]
-    adapted = _adapted(place, now, wanted) if now else ""
+    adapted = _adapted(place, current, wanted) if current else ""
     if adapted:
         return replace(place, adapted)
     text = quoted(wanted, place)
@@ -68,7 +69,7 @@ def _is_callers_own(part: StringPart) -> bool:
 
 
 def pad_number(built: Expr, width: int) -> Optional[TextEdit]:
-    """Give leading zeros to the field of a template, if it has only one."""
+    """Return the edit that gives leading zeros to the field of a template, if it has only one."""
     fields = [(literal, field) for literal in built.find("literal") for field in _BARE_FIELD.finditer(literal.text)]
     if len(fields) != 1:
         return None

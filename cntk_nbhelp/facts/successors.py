@@ -35,7 +35,7 @@ def successor_changes(row: Removal, use: Expr) -> List[TextEdit]:
 
 
 def call_changes(row: Removal, call: Expr) -> List[TextEdit]:
-    text = _filled(row.becomes, call)
+    text = _filled_template(row.becomes, call)
     return [edits.replace(call, text)] if text else []
 
 
@@ -52,7 +52,7 @@ def keyword_change(row: Removal, keyword: Expr) -> TextEdit:
     return edits.replace(keyword, _FIELD.sub(lambda field: ref(field[1]) if "." in field[1] else value, row.becomes))
 
 
-def _filled(template: str, call: Expr) -> str:
+def _filled_template(template: str, call: Expr) -> str:
     """Return the template for a call, or nothing if it lacks an argument or would lose one."""
     fields = _FIELD.findall(template)
     passed = call.children[1:]

@@ -1,4 +1,4 @@
-"""What training fed to each input: the code, and the whole data that its minibatches were cut from."""
+"""Find what training fed to each input: the code, and the whole data that its minibatches were cut from."""
 
 import itertools
 import math
@@ -15,6 +15,8 @@ _DRAWING = ("choice", "randint")
 
 
 class Supply(NamedTuple):
+    """The training data of one input."""
+
     data: Expr  # This is what the feed holds for the input, such as `X[i : i + 32]`.
     held: Optional[Expr]  # This is the `X`, if the code shows it.
     whole: Any  # This is the array or the list of sequences, or None.
@@ -53,7 +55,7 @@ def supplies_of(trainer: Any, ctx: Context) -> Supplies:
 
 
 def _supply(data: Expr) -> Supply:
-    """Return the nearest array that is longer than the minibatch. Those before it may hold test data, or be a table."""
+    """Return a supply from the nearest array longer than the minibatch. Those before it may be test data or a table."""
     steps = handovers.route(data)
     cut = next((place for place, step in enumerate(steps) if handovers.row_index(step)), len(steps))
     batch = next((step for step in steps[: cut + 1] if _has_rows(step.value)), None)
@@ -105,24 +107,27 @@ def last_rows_fed(trainer: Any, supplies: Supplies) -> Optional[Dict[Any, Any]]:
 def reorderings(supply: Supply, ctx: Context) -> List[Expr]:
     """Return the calls that shuffle, sort or draw the rows on their way to the input."""
     sources = behind(supply.data)
-    drawn = [index.origin for index in supply.row_indices if supply.held and _is_numpys(index.origin, *_DRAWING)]
-    ordered = [step for step in sources if _is_numpys(step, *_SORTING, "sort") or step.is_call_of("builtins.sorted")]
+    drawn = [index.origin for index in supply.row_indices if supply.held and _calls_any(index.origin, *_DRAWING)]
+    ordered = [step for step in sources if _calls_any(step, *_SORTING, "sort") or step.is_call_of("builtins.sorted")]
     ordered = [call for call in ordered if _may_order_rows(call, supply)] + _permutations_applied(supply, ctx)
     shuffled = [call for call in shuffles(ctx) if call.positional[0].origin in sources or is_shuffled_by(call, supply)]
     return list(dict.fromkeys([*shuffled, *ordered, *drawn]))
 
 
 def _may_order_rows(call: Expr, supply: Supply) -> bool:
-    """Return False if it is known to order another number of things than the data has rows."""
+    """Return whether a call may order the data's rows. It cannot if it is known to order fewer things than that."""
     given: Any = call.positional[0].value if call.positional else None
-    count = given if type(given) is int else len(given) if _has_rows(given) else None
+    if type(given) is int:
+        count: Optional[int] = given
+    else:
+        count = len(given) if _has_rows(given) else None
     return count is None or supply.whole is None or count >= len(supply.whole)
 
 
 def _permutations_applied(supply: Supply, ctx: Context) -> List[Expr]:
     """Return the permutations with which the supply's array is indexed anywhere, as in a method that is not traced."""
     applied, attributes = [], {step.text for step in handovers.route(supply.data) if step.is_attribute}
-    for call in (each for each in ctx.calls_spelled("permutation") if _is_numpys(each, "permutation")):
+    for call in (each for each in ctx.calls_spelled("permutation") if _calls_any(each, "permutation")):
         holders = (use.holder for use in uses.other_uses(call.assigned_to)) if call.assigned_to else ()
         owners = [each.owner for each in holders if each and each.owner and handovers.row_index(each)]
         if any(each.text in attributes or (each.value is supply.whole is not None) for each in owners):
@@ -133,13 +138,13 @@ def _permutations_applied(supply: Supply, ctx: Context) -> List[Expr]:
 def is_shuffled(supply: Supply, ctx: Context) -> bool:
     """Return whether the rows of a minibatch are picked by chance, and not in the order of the data."""
     sources = [step for index in supply.row_indices for step in behind(index)]
-    is_drawn = any(_is_numpys(step, *_DRAWING, "permutation", "sample") for step in sources)
+    is_drawn = any(_calls_any(step, *_DRAWING, "permutation", "sample") for step in sources)
     return is_drawn or any(call.positional[0].origin in sources for call in shuffles(ctx))
 
 
 def shuffles(ctx: Context) -> List[Expr]:
     """Return the calls that shuffle their argument in place."""
-    return [call for call in ctx.calls_spelled("shuffle") if _is_numpys(call, "shuffle") and len(call.positional) == 1]
+    return [call for call in ctx.calls_spelled("shuffle") if _calls_any(call, "shuffle") and len(call.positional) == 1]
 
 
 def is_shuffled_by(call: Expr, supply: Supply) -> bool:
@@ -156,17 +161,17 @@ def behind(data: Expr) -> List[Expr]:
     while pending and len(found) < MAX_BEHIND:
         trail = pending.pop(0).trail
         made = trail[-1]
-        if (
-            made not in found
-            and not made.is_call_of("builtins.len")
-            and not (made.is_attribute and made.spelling == "shape")
-        ):
+        if made not in found and not _is_length(made):
             found.update(dict.fromkeys(trail))
             pending += made.children
     return list(found)
 
 
-def _is_numpys(call: Expr, *names: str) -> bool:
+def _is_length(code: Expr) -> bool:
+    return code.is_call_of("builtins.len") or (code.is_attribute and code.spelling == "shape")
+
+
+def _calls_any(call: Expr, *names: str) -> bool:
     """Return whether it calls one of these functions or methods of NumPy, pandas or `random`."""
     is_function = call.is_call and call.target.startswith(("numpy.", "random.")) and call.name in names
     return is_function or call.is_method_call(*names)

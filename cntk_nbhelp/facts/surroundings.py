@@ -1,4 +1,4 @@
-"""What the rules for errors around CNTK share: whether the notebook uses it, and the code that they look at."""
+"""Help the rules for errors around CNTK tell whether the notebook uses it, and find the code to look at."""
 
 import sys
 from typing import Iterable, Iterator, List, Tuple

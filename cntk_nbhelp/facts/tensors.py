@@ -1,4 +1,4 @@
-"""What an expression's graph node is like: from the live node if a name still holds it, and otherwise from the source.
+"""Describe an expression's graph node: from the live node if a name still holds it, and otherwise from the source.
 
 The source is all there is for a model that was built and dropped inside a function, or whose kernel has died.
 """
@@ -38,28 +38,30 @@ class Tensor(NamedTuple):
     shape: Optional[Shape] = None
     is_input: bool = False
     is_learned: bool = False
-    is_data: bool = False  # an input, or computed from inputs with no weights
-    activation: str = ""  # what it ends in; LINEAR for weights and a bias with nothing after them
-    activator: Optional[Expr] = None  # `softmax(z)`, or the `softmax` that is passed to a layer or listed after one
-    layer: Optional[Expr] = None  # the last `Dense(...)`
+    is_data: bool = False  # It is an input, or is computed from inputs with no weights.
+    activation: str = ""  # This is what it ends in. It is LINEAR for weights and a bias with nothing after them.
+    activator: Optional[Expr] = None  # This is `softmax(z)`, or a `softmax` passed to a layer or listed after one.
+    layer: Optional[Expr] = None  # This is the last `Dense(...)`.
 
 
 def tensor_of(code: Expr, ctx: Context, depth: int = 0, node: Any = None) -> Tensor:
     """Return what is known of an expression's node. `node` is that node, if the caller has found that in a graph."""
-    written = _written(code, ctx, depth + 1) if depth < MAX_DEPTH else Tensor()
+    written = _tensor_from_source(code, ctx, depth + 1) if depth < MAX_DEPTH else Tensor()
     node = live_value(code, ctx) if node is None else node
     variable = as_variable(node)
     if variable is None:
         return written
     activation = ending_of(node)
     learned = is_learned(node)
+    activator, layer = (written.activator, written.layer) if written.activation == activation else (None, None)
     return Tensor(
-        _known(tuple(variable.shape)) or written.shape,
+        _if_fully_known(tuple(variable.shape)) or written.shape,
         variable.is_input,
         learned,
         variable.is_input or (written.is_data and not learned),
         activation,
-        *((written.activator, written.layer) if written.activation == activation else (None, None)),
+        activator,
+        layer,
     )
 
 
@@ -86,10 +88,10 @@ def declared_shape(call: Expr, ctx: Context) -> Optional[Shape]:
     shape = ctx.value(call["shape"])
     sizes = tuple(shape) if type(shape) in (tuple, list) else (shape,)
     is_whole = all(type(size) is int or (is_number(size) and "int" in type(size).__name__) for size in sizes)
-    return _known(tuple(map(int, sizes))) if is_whole else None
+    return _if_fully_known(tuple(map(int, sizes))) if is_whole else None
 
 
-def _known(shape: Shape) -> Optional[Shape]:
+def _if_fully_known(shape: Shape) -> Optional[Shape]:
     return shape if all(size >= 0 for size in shape) else None
 
 
@@ -116,7 +118,7 @@ def operand_of(call: Expr) -> Optional[Expr]:
     return call.argument(0, *names[:1])
 
 
-def _written(code: Expr, ctx: Context, depth: int) -> Tensor:
+def _tensor_from_source(code: Expr, ctx: Context, depth: int) -> Tensor:
     origin = sure_origin(code)
     if origin is None:
         return Tensor()
@@ -135,10 +137,10 @@ def _written(code: Expr, ctx: Context, depth: int) -> Tensor:
     if origin.is_call_of(*roles.PARAMETERS):
         return Tensor(declared_shape(origin, ctx))
     operand = operand_of(origin)
-    return _operation(origin, operand, ctx, depth) if operand else Tensor()
+    return _result_of_call(origin, operand, ctx, depth) if operand else Tensor()
 
 
-def _operation(call: Expr, operand: Expr, ctx: Context, depth: int) -> Tensor:
+def _result_of_call(call: Expr, operand: Expr, ctx: Context, depth: int) -> Tensor:
     if call.is_call_of(*roles.CONSTANTS):
         return Tensor(operand.value.shape if is_array(operand.value) else None, is_data=True)
     if call.is_call_of(*_ELEMENTWISE):
@@ -153,7 +155,7 @@ def _operation(call: Expr, operand: Expr, ctx: Context, depth: int) -> Tensor:
         return Tensor(declared_shape(call, ctx) if is_whole else None, False, inner.is_learned, inner.is_data)
     if call.is_call_of(*_KEEP_VALUES):
         return tensor_of(operand, ctx, depth)._replace(is_input=False)
-    return _applied(stages_of(call.function, depth), operand, ctx, depth)
+    return _result_of_layers(stages_of(call.function, depth), operand, ctx, depth)
 
 
 def _combined(terms: List[Expr], ctx: Context, depth: int) -> Tensor:
@@ -175,7 +177,7 @@ def _product(weights: Expr) -> Tensor:
     return Tensor((size,) if type(size) is int else None, is_learned=True, activation=LINEAR)
 
 
-def _applied(stages: List[Expr], operand: Expr, ctx: Context, depth: int) -> Tensor:
+def _result_of_layers(stages: List[Expr], operand: Expr, ctx: Context, depth: int) -> Tensor:
     """Return the result of layers in a row."""
     if not stages:
         return tensor_of(operand, ctx, depth)._replace(is_input=False)
@@ -186,11 +188,12 @@ def _applied(stages: List[Expr], operand: Expr, ctx: Context, depth: int) -> Ten
         activation = activation_named(given) if given else LINEAR
         return Tensor(declared_shape(made, ctx), False, True, False, activation, made["activation"], made)
     if made and made.is_call_of("cntk.layers.Dropout", "cntk.layers.Label"):
-        return _applied(earlier, operand, ctx, depth)
+        return _result_of_layers(earlier, operand, ctx, depth)
     named = made["activation"] if made and made.is_call_of("cntk.layers.Activation") else made
     named = named and sure_origin(named)
     if named and named.refers_to(*_ACTIVATIONS):
-        return _applied(earlier, operand, ctx, depth)._replace(activation=last_name(named.target), activator=last)
+        before = _result_of_layers(earlier, operand, ctx, depth)
+        return before._replace(activation=last_name(named.target), activator=last)
     layer = live_value(last, ctx)
     if is_cntk(layer, "Function"):
         return Tensor(is_learned=bool(layer.parameters), activation=ending_of(layer) if len(layer.outputs) == 1 else "")

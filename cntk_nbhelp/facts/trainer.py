@@ -100,7 +100,7 @@ def learner_calls(call: Expr) -> List[Expr]:
 
 
 def written_rates(learner: Expr) -> List[Expr]:
-    """Return the number, if the learner has a single one; or each that a loop tries."""
+    """Return the literal of a learner's rate if it has a single one, or else each rate that a loop tries."""
     rate = learner["lr"]
     if rate and rate.origin.is_call_of(*roles.RATE_SCHEDULES):
         rate = operand_of(rate.origin)

@@ -58,7 +58,7 @@ def is_graph_node(ctx: ErrorContext, code: Expr) -> bool:
 
 @asked_once
 def plan_for(ctx: ErrorContext) -> UpgradePlan:
-    """Return the upgrade of the cells in use, which are the whole notebook if a front end has told it."""
+    """Return the upgrade of the cells in use, which are the whole notebook if a front end has sent it."""
     return make_plan(usage_of(ctx), keep_names=not ctx.history.is_told, deprecated=False)
 
 
@@ -80,7 +80,7 @@ def steps_at(plan: UpgradePlan, failed: Expr) -> List[UpgradeStep]:
 
 
 def with_the_rest(fix: FixDraft, ctx: ErrorContext, plan: Optional[UpgradePlan] = None) -> FixDraft:
-    """Widen a fix for one old form to all in the cells in use: the next would only fail in its turn."""
+    """Return a fix for one old form, widened to all in the cells in use, as the next would only fail in its turn."""
     plan = plan or plan_for(ctx)
     own = steps_at(plan, ctx.failing) if ctx.failing else []
     if not own or not all(step.is_done for step in own) or (fix.changes and len(plan.steps) == 1):

@@ -42,8 +42,8 @@ def window_remedies(ctx: Context, nodes: Sequence[Any], agree: Callable[[List[Sh
     own = [layer for uid, layer in layers.items() if not all(uid in side for side in behind)]
     trained = [layer for trainer in used_trainers(ctx) for layer in layers_of(ctx, trainer.model)]
     strides = sorted({settings(layer.sliding)["strides"][-1] for layer in own} - {1})
-    local = [change for layer in own for change in _changes(layer, strides)]
-    anywhere = [change for layer in layers.values() for change in _changes(layer, [])]
+    local = [change for layer in own for change in _possible_settings(layer, strides)]
+    anywhere = [change for layer in layers.values() for change in _possible_settings(layer, [])]
     groups = [[change] for change in (*local, *anywhere)]
     for pool in (local, anywhere):
         kinds = dict.fromkeys(change.kind for change in pool)
@@ -53,10 +53,11 @@ def window_remedies(ctx: Context, nodes: Sequence[Any], agree: Callable[[List[Sh
     for group in groups:
         ctx.check_deadline()
         changes = {change.edit: change for change in group}
-        if any(each <= set(changes) for each in found) or any(_reaches(c, each) for c in group for each in trained):
+        has_smaller_remedy = any(each <= set(changes) for each in found)
+        if has_smaller_remedy or any(_reaches(change, layer) for change in group for layer in trained):
             continue
-        changed = {uid: c.options for c in group for uid, layer in layers.items() if _reaches(c, layer)}
-        shapes = list(filter(None, (_predicted(ctx, node, changed) for node in nodes)))
+        changed = {uid: change.options for change in group for uid, layer in layers.items() if _reaches(change, layer)}
+        shapes = list(filter(None, (_predicted_shape(ctx, node, changed) for node in nodes)))
         if len(shapes) == len(nodes) and agree(shapes):
             found.append(set(changes))
             remedies.append(Remedy(group[0].kind, _fix(list(changes.values()))))
@@ -69,7 +70,7 @@ def follows_shape(size: Expr) -> bool:
     return any(part.is_attribute and part.spelling == "shape" for each in sources if each for part in each.parts)
 
 
-def _changes(layer: Layer, strides: Sequence[int]) -> Iterator[_NewSetting]:
+def _possible_settings(layer: Layer, strides: Sequence[int]) -> Iterator[_NewSetting]:
     """Yield what a layer may lack. A convolution may take one of the strides that other branches have."""
     call, step = layer.call, layer.sliding
     options = settings(step)
@@ -80,14 +81,14 @@ def _changes(layer: Layer, strides: Sequence[int]) -> Iterator[_NewSetting]:
     is_unstrided = set(per_axis(options["strides"], len(window))) == {1}  # A convolution strides over its channels too.
     if is_unstrided and noun == "convolution":
         for stride in strides:
-            yield _NewSetting(f"unstrided_{noun}", *_passing(call, "strides", str(stride)), {"strides": (stride,)})
+            yield _NewSetting(f"unstrided_{noun}", *_setting_edit(call, "strides", str(stride)), {"strides": (stride,)})
     elif is_unstrided and written and not call["strides"]:
-        yield _NewSetting(f"unstrided_{noun}", *_passing(call, "strides", written.text), {"strides": window})
+        yield _NewSetting(f"unstrided_{noun}", *_setting_edit(call, "strides", written.text), {"strides": window})
     if max(window, default=1) > 1 and not options["autoPadding"][-1] and not call["pad"]:
-        yield _NewSetting(f"unpadded_{noun}", *_passing(call, "pad", "True"), {"autoPadding": (True,)})
+        yield _NewSetting(f"unpadded_{noun}", *_setting_edit(call, "pad", "True"), {"autoPadding": (True,)})
 
 
-def _passing(call: Expr, parameter: str, text: str) -> Tuple[Expr, str, TextEdit]:
+def _setting_edit(call: Expr, parameter: str, text: str) -> Tuple[Expr, str, TextEdit]:
     """Return the call that chooses a layer's setting, the setting as it would be written there, and that edit."""
     passed = call[parameter]
     while passed and passed.caller and passed.binding and passed.binding.target.is_parameter:
@@ -111,7 +112,7 @@ def _fix(changes: List[_NewSetting]) -> FixDraft:
     return FixDraft(f"Pass {passed} to {where}", [change.edit for change in changes])
 
 
-def _predicted(ctx: Context, node: Any, changed: Dict[str, Options]) -> Optional[Shape]:
+def _predicted_shape(ctx: Context, node: Any, changed: Dict[str, Options]) -> Optional[Shape]:
     """Return the shape that a node would have with these layers changed, or None if it is unknown or would fail."""
     known: Dict[str, Shape] = {}
     for operation in in_order(node):

@@ -1,4 +1,4 @@
-"""What the source says of the shape of an array that is gone, or has not been made yet."""
+"""Read from the source the shape of an array that is gone, or has not been made yet."""
 
 from typing import Iterator, List, Optional
 
@@ -19,7 +19,9 @@ def makers_of(data: Optional[Expr]) -> Iterator[Expr]:
         yield from (step for step in steps if step.index)
         yield made
         if len(pending) < MAX_STEPS:
-            pending += [*_carried(made), *(containers.appended(made, steps[-1]) if steps and made.is_list else ())]
+            pending += _parts_with_last_axis(made)
+            if steps and made.is_list:
+                pending += containers.appended(made, steps[-1])
 
 
 def size_in_data(data: Optional[Expr], size: int) -> Optional[Expr]:
@@ -53,19 +55,21 @@ def count_in_data(data: Optional[Expr], count: int, depth: int = 0) -> Optional[
     if data is None:
         return None
     made = data.origin
-    for first in _sizes(made)[:1]:
+    sizes = _sizes(made)
+    if sizes:
+        first = sizes[0]
         return first if type(first.value) is int and first.value == count else None
-    parts = _carried(made) if (made.is_call or made.operator) and depth < MAX_STEPS else []
+    parts = _parts_with_last_axis(made) if (made.is_call or made.operator) and depth < MAX_STEPS else []
     return next(filter(None, (count_in_data(part, count, depth + 1) for part in parts)), None)
 
 
 def sample_shape_of(batch: Expr, depth: int = 0) -> Optional[live.Shape]:
     """Return the shape of one sample in a batch, or None if neither its value nor its source tells."""
     steps = handovers.route(batch)
-    held = next((data_shape(step.value) for step in steps if live.is_any_array(step.value)), None)
+    live_shape = next((data_shape(step.value) for step in steps if live.is_any_array(step.value)), None)
     made = steps[-1]
-    if held or depth > MAX_STEPS:
-        return held and held[1:]
+    if live_shape or depth > MAX_STEPS:
+        return live_shape and live_shape[1:]
     if made.is_call_of("numpy.eye", "numpy.identity"):
         return live.as_shape([size.value for size in _sizes(made)[-1:]]) or None
     if _sizes(made):
@@ -79,14 +83,16 @@ def sample_shape_of(batch: Expr, depth: int = 0) -> Optional[live.Shape]:
         shape = live.as_shape([size.value for size in _unpacked(made.positional)[1:]])
         return shape if shape and min(shape) > 0 else None
     is_kept = made.is_method_call("astype", "copy") or made.is_call_of(*_PASSING_ON) or made.operator
-    parts = _carried(made) if is_kept and not made.is_call_of("numpy.stack") else []
+    parts = _parts_with_last_axis(made) if is_kept and not made.is_call_of("numpy.stack") else []
     return next(filter(None, (sample_shape_of(part, depth + 1) for part in parts)), None)
 
 
 def transposition(made: Expr) -> List[Expr]:
     """Return the axes that a call of `transpose` lists, if they are all numbers."""
-    is_function = made.is_call_of("numpy.transpose")
-    given = made.positional[1:] if is_function else made.positional if made.is_method_call("transpose") else []
+    if made.is_call_of("numpy.transpose"):
+        given = made.positional[1:]
+    else:
+        given = made.positional if made.is_method_call("transpose") else []
     axes = _unpacked(given)
     are_numbers = all(type(each.value) is int for each in axes)
     return axes if are_numbers and sorted(each.value for each in axes) == list(range(len(axes))) else []
@@ -109,7 +115,7 @@ def _sizes(made: Expr) -> List[Expr]:
     return shapes[0] if shapes else made.positional
 
 
-def _carried(made: Expr) -> List[Expr]:
+def _parts_with_last_axis(made: Expr) -> List[Expr]:
     """Return the parts of an expression that have its last axis."""
     if made.is_method_call("astype", "copy"):
         return list(filter(None, [made.receiver]))

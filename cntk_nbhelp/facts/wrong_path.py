@@ -35,7 +35,7 @@ def line_span(line: FileLine) -> str:
 def wrong_path(
     path: str, written: Optional[Expr], ctx: Context, fits: Callable[[str], bool] = lambda path: True
 ) -> Optional[Finding]:
-    """Return None if the file can be read. `written` is the code for the path; `fits` says which files to suggest."""
+    """Return the finding for a path, or None if it is readable. `written` is its code; `fits` filters suggestions."""
     problem = obstacle(path)
     if not problem:
         return None
@@ -47,8 +47,10 @@ def wrong_path(
     if problem in (MISSING, FOLDER):
         found = [nearby for nearby in _candidates(path, problem) if fits(nearby.path)]
     if found:
-        kind = "The file is at" if found[0].is_same_name else "The nearest existing file is"
-        kind = "It holds" if problem == FOLDER else kind
+        if problem == FOLDER:
+            kind = "It holds"
+        else:
+            kind = "The file is at" if found[0].is_same_name else "The nearest existing file is"
         cause += f" {kind} {listed((path_span(nearby.path) for nearby in found), 'or')}. {found[0].reason}".rstrip()
     makers = notebooks_naming(path) if problem == MISSING and not found else []
     if makers:
@@ -69,7 +71,7 @@ def wrong_path(
 
 
 def change_path(written: Expr, path: str, ctx: Context) -> TextEdit:
-    """Change a path where it is written, but not in a constant that also leads to something that exists.
+    """Return the edit to a path where it is written, but not in a constant that also leads to something that exists.
 
     Where a loop takes several missing paths, mending one item would leave the next to fail, so its variable is adapted.
     """
@@ -93,7 +95,7 @@ def read_proposal(written: Expr, path: str, ctx: Context) -> FixDraft:
 
 
 def with_other_paths(fix: FixDraft, others: Iterable[Tuple[str, Expr]], ctx: Context) -> FixDraft:
-    """Also mend each other path that has one likely file: a wrong folder or ending is often written for each."""
+    """Return the fix, also mending each other path that has one likely file. A wrong folder or ending often repeats."""
     changes = list(fix.changes)
     for path, written in others if changes else ():
         ctx.check_deadline()
