@@ -47,8 +47,10 @@ def argument_label(ctx: ErrorContext, argument: Argument) -> str:
 def inputs_under(node: Any) -> List[Any]:
     """Return the input variables that a node depends on, or the node itself if no operation made it."""
     variable = live.as_variable(node)
-    if variable is None or not variable.is_output:
-        return [] if variable is None else [variable]
+    if variable is None:
+        return []
+    if not variable.is_output:
+        return [variable]
     operands = (operand for operation in live.operations(node) for operand in operation.inputs)
     return list({operand.uid: operand for operand in operands if operand.is_input}.values())
 
@@ -65,6 +67,6 @@ def how_declared(ctx: ErrorContext, variable: Any) -> str:
     )
 
 
-def placed(finding: Finding) -> Finding:
-    """Return the finding without its label if its place is not in sight, as that is not about the call that failed."""
+def without_stray_label(finding: Finding) -> Finding:
+    """Return the finding, without its label if it has no place: the label is not about the call that failed."""
     return finding if finding.fault else finding._replace(fault_label="")

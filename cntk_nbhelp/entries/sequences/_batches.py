@@ -38,7 +38,7 @@ def lengths_of(data: Any) -> List[int]:
         steps, rest = divmod(data.num_samples, data.num_sequences or 1)
         equal = [] if rest else [steps] * data.num_sequences
         try:
-            return _masked_lengths(data.data) or equal if data.num_samples > data.num_sequences else equal
+            return (_masked_lengths(data.data) or equal) if data.num_samples > data.num_sequences else equal
         except RuntimeError:  # Truncated sequences cannot be unpacked.
             return []
     if _is_value(data) and len(data.shape) > 1:
@@ -117,7 +117,7 @@ def input_label(ctx: ErrorContext, item: Fed) -> str:
 
 
 def format_lengths(lengths: Sequence[int]) -> str:
-    """Return the first few of a batch's lengths, or the one that they all have."""
+    """Return as text the first few of a batch's lengths, or the one that they all have."""
     if len(lengths) > 2 and len(set(lengths)) == 1:
         return str(lengths[0])
     return ", ".join(map(str, lengths[:6])) + (", …" if len(lengths) > 6 else "")

@@ -13,6 +13,8 @@ MAX_ROWS = 8
 
 
 class LengthClash(NamedTuple):
+    """Two inputs on one sequence axis that were fed sequences of different lengths."""
+
     first: Fed
     second: Fed
     lengths: Tuple[List[int], List[int]]  # Both are empty if a training session kept its minibatch to itself.
@@ -20,10 +22,12 @@ class LengthClash(NamedTuple):
 
     @property
     def are_paired(self) -> bool:
+        """Return whether the graph combines the two inputs step by step."""
         return any(self.first.variable in group and self.second.variable in group for group in self.groups)
 
     @property
     def differing(self) -> List[int]:
+        """Return the indices of the sequences whose lengths differ."""
         return [at for at, (one, other) in enumerate(zip(*self.lengths)) if one != other]
 
     def evidence(self, ctx: ErrorContext) -> List[str]:
@@ -80,6 +84,7 @@ def _paired_groups(roots: List[Any], inputs: List[Any]) -> List[List[Any]]:
 
 
 def _reached_as_sequence(variable: Any, consumers: Dict[str, List[Any]]) -> Set[str]:
+    """Return the uids of the operations that an input reaches while it is still a sequence."""
     reached: Set[str] = set()
     pending = [variable]
     while pending:

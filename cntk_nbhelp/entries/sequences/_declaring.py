@@ -72,10 +72,10 @@ def _axis_code(ctx: ErrorContext, place: Expr, node: Any) -> str:
     axis = sequence_axis(node)
     if axis in (None, DEFAULT_AXIS):
         return ""
-    holders = [(held, "") for _, held in ctx.instances("Axis") if held.name == axis]
+    holders = [(holder, "") for _, holder in ctx.instances("Axis") if holder.name == axis]
     holders += [(other, ".dynamic_axes[1]") for other in named_inputs(ctx) if sequence_axis(other) == axis]
-    for held, suffix in holders:
-        assignment, name = ctx.assignment_of(held), ctx.name_at(place, held)
+    for holder, suffix in holders:
+        assignment, name = ctx.assignment_of(holder), ctx.name_at(place, holder)
         if name and assignment and assignment.precedes(place.statement):
             return name + suffix
     return f"{ref('cntk.Axis')}({axis!r})"

@@ -27,9 +27,9 @@ def label_layout(ctx: ErrorContext, labels: Any) -> Optional[LabelLayout]:
 def _from_feeds(ctx: ErrorContext, labels: Any) -> Iterator[LabelLayout]:
     for data in _unencoded_data(ctx, labels):
         if holds_samples_for(data.value, labels):
-            yield _held_by(code(data.text), is_per_step=False)
+            yield _layout_held_by(code(data.text), is_per_step=False)
         elif holds_steps_for(data.value, labels):
-            yield _held_by(code(data.text), is_per_step=True)
+            yield _layout_held_by(code(data.text), is_per_step=True)
 
 
 def _from_files(ctx: ErrorContext, labels: Any) -> Iterator[LabelLayout]:
@@ -45,24 +45,24 @@ def _from_files(ctx: ErrorContext, labels: Any) -> Iterator[LabelLayout]:
         has_sequence_ids = bool(lines) and lines[0].text.lstrip()[:1].isdigit()
         if field in counts and has_sequence_ids:
             holder = f"The field {code(field)} of {code(reader.file.value)}"
-            yield _held_by(holder, is_per_step=counts[field] == max(counts.values()))
+            yield _layout_held_by(holder, is_per_step=counts[field] == max(counts.values()))
 
 
 def _from_variables(ctx: ErrorContext, labels: Any) -> Iterator[LabelLayout]:
     """Yield the layout of data that fits the labels, beside a batch of as many sequences that fits another input."""
     features = [other for other in named_inputs(ctx) if not live.same(other, labels)]
-    held = [(name, value) for name, value in ctx.variables if "[" not in name or "['" in name]
-    batches = [value for _, value in held if any(holds_steps_for(value, feature) for feature in features)]
+    variables = [(name, value) for name, value in ctx.variables if "[" not in name or "['" in name]
+    batches = [value for _, value in variables if any(holds_steps_for(value, feature) for feature in features)]
     counts = set(map(count_of, batches))
-    for name, value in held:
+    for name, value in variables:
         ctx.check_deadline()
         if holds_samples_for(value, labels) and count_of(value) in counts:
-            yield _held_by(code(name), is_per_step=False)
-    for name, value in reversed(held):
+            yield _layout_held_by(code(name), is_per_step=False)
+    for name, value in reversed(variables):
         ctx.check_deadline()
         lengths = lengths_of(value) if holds_steps_for(value, labels) else []
         if lengths and any(other is not value and lengths_of(other) == lengths for other in batches):
-            yield _held_by(code(name), is_per_step=True)
+            yield _layout_held_by(code(name), is_per_step=True)
 
 
 def _from_pending_code(ctx: ErrorContext, labels: Any) -> Iterator[LabelLayout]:
@@ -77,8 +77,8 @@ def _from_pending_code(ctx: ErrorContext, labels: Any) -> Iterator[LabelLayout]:
 
 def _from_raw_tags(ctx: ErrorContext, labels: Any) -> Iterator[LabelLayout]:
     """Yield a layout for sequences of tokens that have a tag beside each, of as many kinds as there are classes."""
-    held = ((name, value) for name, value in ctx.variables if "[" not in name and type(value) in (list, tuple))
-    columns = [(name, column) for name, value in held for column in _token_columns(ctx, value)]
+    variables = ((name, value) for name, value in ctx.variables if "[" not in name and type(value) in (list, tuple))
+    columns = [(name, column) for name, value in variables for column in _token_columns(ctx, value)]
     for name, tags in columns:
         ctx.check_deadline()
         kinds, lengths = {tag for row in tags for tag in row}, lengths_of(tags)
@@ -121,7 +121,7 @@ def _is_one_label(element: Expr) -> bool:
     return element.is_name or element.is_list or element.test is not None or element.is_call_of("builtins.int")
 
 
-def _held_by(holder: str, is_per_step: bool) -> LabelLayout:
+def _layout_held_by(holder: str, is_per_step: bool) -> LabelLayout:
     return LabelLayout(is_per_step, f"{holder} holds one label for each {'step' if is_per_step else 'sequence'}.")
 
 

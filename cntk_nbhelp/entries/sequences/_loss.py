@@ -45,7 +45,7 @@ def loss_sides(ctx: ErrorContext) -> Optional[LossSides]:
 
 
 def _sides(ctx: ErrorContext, output: Any, written: Optional[Expr], labels: Any) -> Optional[LossSides]:
-    """Return None unless the labels come from one input, and through no weights."""
+    """Return the sides of a loss, or None unless the labels come from one input and through no weights."""
     sources = inputs_under(labels)
     if len(sources) != 1 or is_learned(labels):
         return None

@@ -6,7 +6,7 @@ from cntk_nbhelp.ruleapi import ErrorContext, Expr, FixDraft, TextEdit, code, ed
 
 from ._steps import stacked_layers
 
-_HEAD = (
+_HEAD_LAYERS = (
     roles.DENSE,
     "cntk.layers.Dropout",
     "cntk.layers.Activation",
@@ -32,19 +32,18 @@ def reducer_for(output: Any) -> str:
 def reduced(ctx: ErrorContext, output: Any, written: Optional[Expr]) -> FixDraft:
     """Return the fix that reduces a model's output, which is `written` so in its loss."""
     body = written.origin if written else None
-    while body and body.positional and body.function.origin.target in _HEAD:
+    while body and body.positional and body.function.origin.target in _HEAD_LAYERS:
         ctx.check_deadline()
         body = body.positional[0].origin
     has_head = written is not None and body != written.origin
-    special = body and ((pooled_over_steps(body) if has_head else None) or _read_at_both_ends(body))
+    pooled = pooled_over_steps(body) if body and has_head else None
+    special = pooled or (body and _read_at_both_ends(body))
     if special:
         return special
     reducer = reducer_for(output)
     function = ref(f"cntk.sequence.{reducer}")
-    title, change = (
-        f"{_AIMS[reducer]} with `sequence.{reducer}`, for one label per sequence",
-        _reduction(written, function),
-    )
+    title = f"{_AIMS[reducer]} with `sequence.{reducer}`, for one label per sequence"
+    change = _reduction(written, function)
     return FixDraft(title, [change]) if change else FixDraft(title, snippet=f"h = {function}(h)")
 
 
@@ -74,6 +73,7 @@ def _read_at_both_ends(body: Expr) -> Optional[FixDraft]:
 
 
 def _final_step(layer: Expr) -> str:
+    """Return the function that takes a `Recurrence`'s final state, or "" for any other layer."""
     if not layer.is_call_of("cntk.layers.Recurrence"):
         return ""
     backwards = layer["go_backwards"]
@@ -94,7 +94,7 @@ def _reduction(output: Optional[Expr], reducer: str) -> Optional[TextEdit]:
         return edits.wrap(made, reducer)
     items = stacked_layers(made.function.origin)
     head = len(items)
-    while head > 1 and items[head - 1].origin.target in _HEAD:
+    while head > 1 and items[head - 1].origin.target in _HEAD_LAYERS:
         head -= 1
     if head < len(items):
         return edits.insert_item_before(items[head], reducer)

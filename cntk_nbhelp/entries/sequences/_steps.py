@@ -33,8 +33,9 @@ def operand_needing_steps(ctx: ErrorContext) -> Optional[Argument]:
     arguments, layer = graph_arguments(ctx), ctx.argument("self")
     if arguments and layer and live.is_cntk(layer.value, "Function") and ctx.is_applying:
         # A recurrence takes its states first, by CNTK's own names. Attention and criteria take the sequence first.
-        takes_states = any(state.name in ("h", "initial_state") for state in layer.value.signature[:1])
-        arguments = arguments[-1:] if takes_states else arguments
+        signature = layer.value.signature
+        if signature and signature[0].name in ("h", "initial_state"):
+            arguments = arguments[-1:]
     return arguments[0] if arguments and is_plain(arguments[0].value) else None
 
 

@@ -69,6 +69,7 @@ def _could_be_values(item: Fed, root: Any) -> bool:
 
 
 def _indices(item: Fed, or_floats: bool = True) -> List[List[int]]:
+    """Return the token indices in each sequence of an item's data, or none if it holds no such indices."""
     shape = item.variable.shape
     if not live.has_sequence_axis(item.variable) or len(shape) != 1 or shape[0] < 2:
         return []

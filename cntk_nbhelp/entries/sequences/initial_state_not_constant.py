@@ -31,7 +31,9 @@ def _passed_as_arguments(layer: Expr, state: Expr) -> List[TextEdit]:
     applied = layer.call
     if not (applied and applied.positional and layer.is_call_of("cntk.layers.Recurrence") and layer.contains(state)):
         return []
-    states = ", ".join(item.text for item in state.items) or f"*{state.text}" if state.is_a(tuple) else state.text
+    states = state.text
+    if state.is_a(tuple):
+        states = ", ".join(item.text for item in state.items) or f"*{state.text}"
     return [
         *edits.remove_argument(layer, "initial_state"),
         edits.insert_item_before(applied.positional[0], states),

@@ -4,7 +4,7 @@ from cntk_nbhelp.facts.inputs import declaration, named_inputs, own_declaration
 from cntk_nbhelp.facts.mixups import POSSIBLE, exchange, own, ranked
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, TextEdit, edits, live, uses
 
-from ._axes import DEFAULT_AXIS, compare_axes, how_declared, inputs_under, is_plain, placed
+from ._axes import DEFAULT_AXIS, compare_axes, how_declared, inputs_under, is_plain, without_stray_label
 from ._batches import holds_steps_for
 from ._declaring import all_made_sequences, has_steps_in_shape, on_axis
 from ._label_layout import label_layout
@@ -31,7 +31,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         operation=operation_label(ctx),
         inputs=inputs,
     )
-    return placed(finding)
+    return without_stray_label(finding)
 
 
 def _fix(ctx: ErrorContext, inputs: List[Any]) -> FixDraft:

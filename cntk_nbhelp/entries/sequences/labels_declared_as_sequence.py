@@ -3,7 +3,7 @@ from typing import Optional
 from cntk_nbhelp.facts.inputs import declaration
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, TextEdit, edits, live, ref
 
-from ._axes import how_declared, placed
+from ._axes import how_declared, without_stray_label
 from ._declaring import made_plain
 from ._label_layout import label_layout
 from ._loss import loss_sides
@@ -18,7 +18,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     labels, layout = loss.labels_input, label_layout(ctx, loss.labels_input)
     plain = None if layout and layout.is_per_step else ctx.fix("plain", made_plain(ctx, labels), labels=labels)
     reducer = _only_reducer(loss.output_code) if plain is None else None
-    unreduced = reducer and ctx.fix("unreduce", _without(reducer), reducer=reducer)
+    unreduced = reducer and ctx.fix("unreduce", _without_reducer(reducer), reducer=reducer)
     finding = ctx.finding(
         at=declaration(ctx, labels),
         fixes=[plain, unreduced or ctx.fix("keep_steps")],
@@ -27,7 +27,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         labels=labels,
         output=loss.output_label,
     )
-    return placed(finding)
+    return without_stray_label(finding)
 
 
 def _only_reducer(output: Optional[Expr]) -> Optional[Expr]:
@@ -36,7 +36,7 @@ def _only_reducer(output: Optional[Expr]) -> Optional[Expr]:
     return found.pop() if len(found) == 1 else None
 
 
-def _without(reducer: Expr) -> Optional[TextEdit]:
+def _without_reducer(reducer: Expr) -> Optional[TextEdit]:
     if reducer.is_call_of("cntk.layers.Fold"):
         return edits.replace(reducer.function, ref("cntk.layers.Recurrence"))
     if reducer.positional:

@@ -4,7 +4,7 @@ from cntk_nbhelp.facts.criterion import CRITERIA, compared_code
 from cntk_nbhelp.facts.inputs import declaration, own_declaration
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, TextEdit, edits, live, ref
 
-from ._axes import axis_words, how_declared, inputs_under, placed, sequence_axis
+from ._axes import axis_words, how_declared, inputs_under, sequence_axis, without_stray_label
 from ._declaring import made_sequence
 from ._loss import LossSides, loss_sides
 
@@ -19,9 +19,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     features = next((each for each in inputs_under(loss.output) if sequence_axis(each) == loss.output_axis), None)
     if features is None:  # The output is on an axis that a slice or a gather made.
         return None
-    changes = ([] if own_declaration(ctx, labels) else _reconciled(ctx, loss)) or made_sequence(
-        ctx, labels, loss.output
-    )
+    in_losses = [] if own_declaration(ctx, labels) else _reconciled(ctx, loss)
+    changes = in_losses or made_sequence(ctx, labels, loss.output)
     finding = ctx.finding(
         at=declaration(ctx, labels),
         fixes=[ctx.fix("same_axis", changes, labels=labels, features=features), ctx.fix("decoder")],
@@ -33,7 +32,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         output_axis=axis_words(loss.output_axis),
         labels_axis=axis_words(axis),
     )
-    return placed(finding)
+    return without_stray_label(finding)
 
 
 def _reconciled(ctx: ErrorContext, loss: LossSides) -> List[TextEdit]:

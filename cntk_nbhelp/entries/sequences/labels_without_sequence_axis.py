@@ -3,7 +3,7 @@ from typing import Optional
 from cntk_nbhelp.facts.inputs import declaration
 from cntk_nbhelp.ruleapi import ErrorContext, Finding
 
-from ._axes import how_declared, is_plain, placed
+from ._axes import how_declared, is_plain, without_stray_label
 from ._declaring import made_sequence
 from ._label_layout import label_layout
 from ._loss import loss_sides
@@ -25,4 +25,4 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         labels=labels,
         output=loss.output_label,
     )
-    return placed(finding)
+    return without_stray_label(finding)

@@ -55,13 +55,8 @@ def _use_of(ctx: ErrorContext, model: Any) -> Optional[Expr]:
     if called and live.same(called.value, model):
         return called.code
     call = ctx.origin_of(called.value) if called and live.is_cntk(called.value, "Trainer") else ctx.failing
-    if (
-        call
-        and called
-        and call.is_call_of(roles.TRAINER)
-        and call != ctx.failing
-        and live.same(called.value.model, model)
-    ):
+    is_earlier_trainer = call and call.is_call_of(roles.TRAINER) and call != ctx.failing
+    if call and called and is_earlier_trainer and live.same(called.value.model, model):
         return call["model"]
     return next((each for each in call.arguments if live.same(each.value, model)), None) if call else None
 

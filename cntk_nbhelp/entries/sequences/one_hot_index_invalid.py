@@ -16,12 +16,12 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         for index in row:
             if live.is_number(index) and index < 0:
                 return _negative(ctx, call, index, sequence)
-    odd = [index for index in flattened(call.rows) if type(index) is not int]
-    if not odd:
+    non_ints = [index for index in flattened(call.rows) if type(index) is not int]
+    if not non_ints:
         return None
-    kind = live.describe(None) if odd[0] is None else f"{live.type_name(odd[0])} values"
-    kind = f"NumPy {kind}" if live.is_numpy_scalar(odd[0]) else kind
-    are_whole = all(is_integer(index) or (live.is_number(index) and float(index).is_integer()) for index in odd)
+    kind = live.describe(None) if non_ints[0] is None else f"{live.type_name(non_ints[0])} values"
+    kind = f"NumPy {kind}" if live.is_numpy_scalar(non_ints[0]) else kind
+    are_whole = all(is_integer(index) or (live.is_number(index) and float(index).is_integer()) for index in non_ints)
     fix = ctx.fix("convert", _converted(call)) if are_whole else ctx.fix("look_up")
     return ctx.finding(at=call.batch_code, fixes=[fix], batch=call.batch_code or "The batch", kind=kind)
 

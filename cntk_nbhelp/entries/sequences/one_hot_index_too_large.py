@@ -7,6 +7,8 @@ from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, TextEdit, edits
 from ._batches import flattened, indices_in
 from ._one_hot import OneHotCall, failed_one_hot
 
+_COUNTING = ("builtins.len", "builtins.max", "builtins.int", "numpy.max")
+
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report an index that is not below the number of classes of `Value.one_hot`."""
@@ -53,9 +55,7 @@ def _other_size(ctx: ErrorContext, call: OneHotCall, high: int) -> Optional[FixD
 def _one_more(ctx: ErrorContext, call: OneHotCall) -> Optional[TextEdit]:
     """Return the edit to a size that is counted in one place, for the inputs too."""
     size = call.size_code and call.size_code.origin
-    if size is None or not (
-        size.is_call_of("builtins.len", "builtins.max", "builtins.int", "numpy.max") or size.is_method_call("max")
-    ):
+    if size is None or not (size.is_call_of(*_COUNTING) or size.is_method_call("max")):
         return None
     shapes = (declared_shape(ctx, variable) for variable in named_inputs(ctx) if variable.shape == (call.size,))
     return edits.suffix(size, " + 1") if all(shape and shape.origin == size for shape in shapes) else None

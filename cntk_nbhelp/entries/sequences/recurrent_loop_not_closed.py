@@ -48,10 +48,12 @@ def _open_step(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _closings(place: Expr) -> List[Expr]:
+    """Return the calls in the same scope that bind a placeholder."""
     return [call for call in place.scope.calls() if call.is_method_call("resolve_to", "replace_placeholders")]
 
 
 def _is_left_open(call: Expr) -> bool:
+    """Return whether a placeholder is delayed, and is never bound in its scope."""
     name = call.assigned_to
     if name is None or not name.is_name:
         return False

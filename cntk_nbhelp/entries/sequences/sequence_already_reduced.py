@@ -2,7 +2,7 @@ from typing import Optional
 
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, code, edits, live, ref
 
-from ._axes import DEFAULT_AXIS, argument_label, compare_axes, inputs_under, placed
+from ._axes import DEFAULT_AXIS, argument_label, compare_axes, inputs_under, without_stray_label
 from ._steps import ENDS, RECURRENT_LAYERS, REDUCERS, operand_needing_steps, operation_label, stacked_layers
 
 
@@ -14,11 +14,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     source = next(filter(live.has_sequence_axis, inputs_under(operand.value)), None)
     if source is None:
         return None
-    name, shape, maker = (
-        argument_label(ctx, operand),
-        operand.value.shape,
-        operand.code and operand.code.origin.function.origin,
-    )
+    name, shape = argument_label(ctx, operand), operand.value.shape
+    maker = operand.code and operand.code.origin.function.origin
     reducer = maker if maker and maker.target in REDUCERS else None
     finding = ctx.finding(
         at=reducer,
@@ -29,7 +26,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         source=source,
         reducer=_label(reducer) if reducer else ctx.say("some_reducer"),
     )
-    return placed(finding)
+    return without_stray_label(finding)
 
 
 def _in_stack(ctx: ErrorContext) -> Optional[Finding]:

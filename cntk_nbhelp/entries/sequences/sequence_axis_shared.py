@@ -4,7 +4,7 @@ from typing import Any, List, Optional
 from cntk_nbhelp.facts.inputs import declaration
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, TextEdit, ref
 
-from ._axes import axis_words, how_declared, placed, sequence_axis
+from ._axes import axis_words, how_declared, sequence_axis, without_stray_label
 from ._batches import input_label
 from ._clashes import LengthClash, length_clash
 from ._declaring import on_axis, retyped
@@ -25,7 +25,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         second=input_label(ctx, second),
         axis=axis_words(sequence_axis(first.variable)),
     )
-    return placed(finding)
+    return without_stray_label(finding)
 
 
 def _separated(ctx: ErrorContext, clash: LengthClash) -> List[TextEdit]:

@@ -15,7 +15,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     (short_name, shorter), (long_name, longer) = sorted(zip(names, clash.lengths), key=lambda side: sum(side[1]))
     # This is never an edit, as only the user can say which steps belong together.
     advice = ctx.fix(
-        _pattern(shorter, longer), shorter=short_name, longer=long_name, cut=max(shorter), padded=longer[0]
+        _advice_key(shorter, longer), shorter=short_name, longer=long_name, cut=max(shorter), padded=longer[0]
     )
     return ctx.finding(
         fixes=[advice],
@@ -31,7 +31,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     )
 
 
-def _pattern(shorter: List[int], longer: List[int]) -> str:
+def _advice_key(shorter: List[int], longer: List[int]) -> str:
     """Return the key of the advice that fits the way in which the lengths differ."""
     if set(shorter) == {1}:
         return "one_label"

@@ -14,17 +14,16 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     flags, data = variables.get("seq_starts"), variables.get("batch")
     if flags is None or type(data) is not list:
         return None
-    odd = [live.type_name(flag) for flag in flags if type(flag) is not bool] if type(flags) is list else []
-    if type(flags) is list and not odd and len(flags) == len(data):
+    wrong_types = [live.type_name(flag) for flag in flags if type(flag) is not bool] if type(flags) is list else []
+    if type(flags) is list and not wrong_types and len(flags) == len(data):
         return None
     passed = ctx.argument("arguments")
     pair_written = passed.code.origin.items if passed and passed.code else []
     flag = pair_written[1] if len(pair_written) == 2 and type(flags) is bool else None
     times = "" if len(data) == 1 else f" * {len(data)}"
     fixes = [ctx.fix("list", edits.replace(flag, f"[{flag.text}]{times}"))] if flag else []
-    return ctx.finding(
-        fixes=fixes, count=len(data), flags=live.describe(flags) + (f" of type `{odd[0]}`" if odd else "")
-    )
+    of_type = f" of type `{wrong_types[0]}`" if wrong_types else ""
+    return ctx.finding(fixes=fixes, count=len(data), flags=live.describe(flags) + of_type)
 
 
 def _pair_of_batches(ctx: ErrorContext) -> Optional[Finding]:

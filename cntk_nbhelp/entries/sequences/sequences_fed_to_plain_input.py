@@ -4,7 +4,7 @@ from cntk_nbhelp.facts.feed import feed_of
 from cntk_nbhelp.facts.inputs import declaration
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, live
 
-from ._axes import DEFAULT_AXIS, compare_axes, how_declared, is_plain, placed
+from ._axes import DEFAULT_AXIS, compare_axes, how_declared, is_plain, without_stray_label
 from ._batches import data_label, format_lengths, holds_steps_for, lengths_of
 from ._declaring import all_made_sequences
 
@@ -39,7 +39,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         count=len(lengths),
         lengths=format_lengths(lengths),
     )
-    return placed(finding)
+    return without_stray_label(finding)
 
 
 def _are_steps(lengths: List[int], known: List[List[int]]) -> bool:

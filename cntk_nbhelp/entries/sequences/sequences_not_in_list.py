@@ -58,14 +58,14 @@ def _as_list(ctx: ErrorContext, item: Fed, written: Expr) -> TextEdit:
     dtype = live.dtype_text(item.variable)
     if live.is_array(first) and first.dtype.name == "float64" != dtype:
         return edits.replace(written, f"[steps.astype({ref('numpy.' + dtype)}) for steps in {written.operand}]")
-    place = _earliest(written)
+    place = _earliest_place_for_list(written)
     inner = place.argument(0, "object", "a") if place.is_call_of(*_ARRAY_MAKERS) else None
     if inner and inner.is_a(list) and type(first) is not list:
         return edits.replace(place, inner.text)
     return edits.wrap(place, "list")
 
 
-def _earliest(written: Expr) -> Expr:
+def _earliest_place_for_list(written: Expr) -> Expr:
     """Return where the container is made or handed out, if a list would serve all its uses, so later cells get one."""
     steps, place, is_cut = handovers.route(written), written, False
     for previous, step in zip([written, *steps], steps):

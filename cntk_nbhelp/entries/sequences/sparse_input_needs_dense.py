@@ -6,7 +6,7 @@ from cntk_nbhelp.facts.criterion import CRITERIA
 from cntk_nbhelp.facts.inputs import declaration
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, edits, live, ref
 
-from ._axes import placed
+from ._axes import without_stray_label
 from ._steps import stacked_layers
 
 MAX_DENSE_VALUES = 2000  # Beyond this, an identity matrix takes too much memory.
@@ -27,19 +27,18 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     kind, variable = misuses[0]
     call, dense = _call_of(ctx, kind, variable), ctx.fix("declare_dense", input=variable)
     if call and call.is_call_of(*CRITERIA):
-        return ctx.finding(
-            "labels", at=call, fixes=[_edit(ctx, call, variable), dense], operation=call.name, input=variable
-        )
+        fixes = [_dense_operand_fix(ctx, call, variable), dense]
+        return ctx.finding("labels", at=call, fixes=fixes, operation=call.name, input=variable)
     is_only_kind = all(other == kind for other, _ in misuses)
     embed = ctx.fix("embed", input=variable, name=ctx.label(variable).strip("`"))
     finding = ctx.finding(
         at=call,
-        fixes=[_edit(ctx, call, variable) if call and is_only_kind else None, embed, dense],
+        fixes=[_dense_operand_fix(ctx, call, variable) if call and is_only_kind else None, embed, dense],
         operation=call.name if call else _SYMBOLS.get(kind, kind),
         input=variable,
         declaration=declaration(ctx, variable),
     )
-    return placed(finding)
+    return without_stray_label(finding)
 
 
 def _misuses(ctx: ErrorContext) -> List[Tuple[str, Any]]:
@@ -72,7 +71,8 @@ def _operands_holding(call: Expr, variable: Any) -> List[Expr]:
     return [each for each in (call.call or call).arguments if live.same(each.value, variable)]
 
 
-def _edit(ctx: ErrorContext, call: Expr, variable: Any) -> Optional[FixDraft]:
+def _dense_operand_fix(ctx: ErrorContext, call: Expr, variable: Any) -> Optional[FixDraft]:
+    """Return the fix that moves a layer after the embedding, or else that makes the call's operand dense."""
     items = stacked_layers(call.holder and call.holder.holder)
     if len(items) > 1 and items[0] == call and items[1].is_call_of("cntk.layers.Embedding"):
         return ctx.fix("move", edits.swap(call, items[1]), layer=call.name)

@@ -31,7 +31,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if not steps and is_one_step and ctx.failing and len(ctx.failing.positional) == 1:
         steps = [ctx.failing.function]  # It came through a parameter or a table.
     states = ctx.say("two_states" if kinds[0] == "LSTM" else "one_state")
-    fixes = _misplaced_recurrence(ctx, steps[0]) or _wrappings(ctx, steps) if steps else []
+    fixes = (_misplaced_recurrence(ctx, steps[0]) or _wrappings(ctx, steps)) if steps else []
     return ctx.finding(at=next(iter(steps), None), fixes=fixes, step=name, kind=kinds[0], states=states)
 
 
@@ -105,9 +105,9 @@ def _side_by_side(ctx: ErrorContext, steps: List[Expr]) -> Iterator[List[Expr]]:
 
 def _is_used_as_layer(step: Expr) -> bool:
     name = step.assigned_to
-    places = (
-        [use for use in uses.other_uses(name) if not use.precedes(step) or use.enclosing_function] if name else [step]
-    )
+    places = [step]
+    if name:
+        places = [use for use in uses.other_uses(name) if not use.precedes(step) or use.enclosing_function]
     return bool(places) and not any(map(_is_used_as_step, places))
 
 

@@ -8,7 +8,9 @@ from ._axes import how_declared
 from ._batches import data_label
 
 _RESHAPING = Conversion(
-    "Reshape {} to (sequences, steps, 1)", lambda data: f"{data.operand}.reshape(-1, {data.operand}.shape[1], 1)", True
+    "Reshape {} to (sequences, steps, 1)",
+    lambda data: f"{data.operand}.reshape(-1, {data.operand}.shape[1], 1)",
+    is_repeatable=True,
 )
 
 
