@@ -35,6 +35,7 @@ class Window(NamedTuple):
 
 
 def failed_window(ctx: ErrorContext) -> Optional[Window]:
+    """Return the convolution or pooling that failed, or None if something else did."""
     failed = failed_layer(ctx)
     return _of_layer(failed, ctx) if failed else _of_operation(ctx)
 

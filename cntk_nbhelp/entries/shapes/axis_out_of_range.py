@@ -41,6 +41,7 @@ def _numbers(argument: Argument) -> List[int]:
 
 
 def _without_batch(argument: Argument) -> str:
+    """Return the code for an axis argument as it is when the batch axis is not counted."""
     lowered = [number - 1 if number > 0 else number for number in _numbers(argument)]
     if type(argument.value) is int:
         return str(lowered[0])

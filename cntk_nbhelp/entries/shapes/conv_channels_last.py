@@ -1,4 +1,4 @@
-from typing import Optional
+from typing import List, Optional
 
 from cntk_nbhelp.facts.feed import data_written_for
 from cntk_nbhelp.facts.inputs import declared_shape
@@ -31,16 +31,16 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     entrance = _input_of(first) or (window.operand_code if live.shape_of(window.operand) == shape else None)
     transpose = edits.wrap(uses.nearest_single_use(entrance), ref("cntk.transpose"), order) if entrance else None
     like_data = _declare_like_data(window, shape, wanted, ctx)
+    if like_data:
+        fixes: List[Optional[FixDraft]] = [like_data]
+    else:
+        in_network = ctx.fix("in_network", transpose, noun=noun) if transpose else None
+        fixes = [in_network, ctx.fix("in_data", wanted=wanted, noun=noun, order=batch_order)]
     return ctx.finding(
         "" if is_image else "signal",
         at=first.call if first else window.call,
         evidence=declaration_facts(ctx, window.network_input),
-        fixes=[like_data]
-        if like_data
-        else [
-            ctx.fix("in_network", transpose, noun=noun) if transpose else None,
-            ctx.fix("in_data", wanted=wanted, noun=noun, order=batch_order),
-        ],
+        fixes=fixes,
         comparisons=[live.compare_shapes(f"One {noun}", ("declared", shape), ("expected", wanted))],
         tables=window.tables,
         input=ctx.label(window.network_input, "The input"),
@@ -53,7 +53,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _input_of(layer: Optional[Layer]) -> Optional[Expr]:
-    """Return the `x` of `Convolution2D(...)(x)`."""
+    """Return what a layer is applied to, such as the `x` of `Convolution2D(...)(x)`."""
     application = layer.call.call if layer and layer.call else None
     return application.argument(0) if application else None
 
@@ -61,9 +61,9 @@ def _input_of(layer: Optional[Layer]) -> Optional[Expr]:
 def _declare_like_data(window: Window, shape: live.Shape, wanted: live.Shape, ctx: ErrorContext) -> Optional[FixDraft]:
     """Return the fix for data that has its channels first already, where only the declaration is wrong."""
     fed = set(map(sample_shape_of, data_written_for(ctx, window.network_input))) - {None}
-    held = fed or {value.shape[-len(shape) :] for _, value in ctx.variables if live.is_array(value)}
+    data_shapes = fed or {value.shape[-len(shape) :] for _, value in ctx.variables if live.is_array(value)}
     declared = declared_shape(ctx, window.network_input)
-    if declared is None or wanted not in held or shape in held:
+    if declared is None or wanted not in data_shapes or shape in data_shapes:
         return None
     place = uses.unshared_definition(declared, lambda other: True)  # Whatever reads the shape needs that of the data.
     sizes = [size.text for size in place.items]

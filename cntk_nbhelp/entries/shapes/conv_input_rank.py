@@ -53,11 +53,11 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _reshape(window: Window, shape: live.Shape, ctx: ErrorContext) -> FixDraft:
-    changes = [edits.wrap(each, ref("cntk.reshape"), str(shape)) for each in _entrances(window)]
+    changes = [edits.wrap(each, ref("cntk.reshape"), str(shape)) for each in _wrappable_inputs(window)]
     return ctx.fix("reshape", changes, source=window.source, shape=shape)
 
 
-def _entrances(window: Window) -> List[Expr]:
+def _wrappable_inputs(window: Window) -> List[Expr]:
     """Return an expression for the input that can be wrapped, and those for other inputs that are treated alike."""
     if not window.takes_operand or not window.operand_code:
         return []
@@ -77,7 +77,7 @@ def _is_alike(function: Expr, other: Expr) -> bool:
 
 
 def _unflatten(window: Window, rank: int, ctx: ErrorContext) -> List[FixDraft]:
-    """Reshape to a shape that the notebook spells out or holds, or else to a square. Features have no such layout."""
+    """Return fixes that reshape to a shape which the notebook spells out or holds, or to a square for a raw input."""
     (count,) = window.given
     declared = window.earlier[-1][1].size if window.earlier else declared_shape(ctx, window.network_input)
     spelled = _factors(declared) if declared else ()
@@ -95,8 +95,8 @@ def _unflatten(window: Window, rank: int, ctx: ErrorContext) -> List[FixDraft]:
 
 def _declare_like_data(window: Window, rank: int, ctx: ErrorContext) -> List[FixDraft]:
     """Return the fix for samples that have the right layout already, and so could not be fed to a flat input."""
-    held = sample_shapes(ctx, window.network_input)
-    fitting = [shape for shape in held if live.element_count(shape) == live.element_count(window.given)]
+    data_shapes = sample_shapes(ctx, window.network_input)
+    fitting = [shape for shape in data_shapes if live.element_count(shape) == live.element_count(window.given)]
     declared = declared_shape(ctx, window.network_input)
     if not declared or len(fitting) != 1 or len(fitting[0]) != rank + 1 or fitting[0][0] > fitting[0][-1]:
         return []
@@ -111,7 +111,7 @@ def _declare_like_data(window: Window, rank: int, ctx: ErrorContext) -> List[Fix
 
 
 def _factors(size: Expr) -> live.Shape:
-    """Return (3, 8, 8) for `3 * 8 * 8`."""
+    """Return the numbers that a size is the product of, such as (3, 8, 8) for `3 * 8 * 8`."""
     made = size.origin
     if len(made.items) == 1 or made.operator == "*":
         return tuple(factor for part in made.items or made.operands for factor in _factors(part))
@@ -129,7 +129,7 @@ def _add_channel(window: Window, ctx: ErrorContext) -> List[FixDraft]:
 
 
 def _keep_channel(window: Window, ctx: ErrorContext) -> List[FixDraft]:
-    """Remove `reduction_rank=0`, also from the later layers, which are given this one's filters as channels."""
+    """Return the fix that removes `reduction_rank=0`, also from later layers, which get these filters as channels."""
     call = window.call
     keyword = call.keyword("reduction_rank") if call else None
     if call is None or keyword is None:
@@ -142,7 +142,7 @@ def _keep_channel(window: Window, ctx: ErrorContext) -> List[FixDraft]:
 
 
 def _reshape_without_batch(window: Window, ctx: ErrorContext) -> List[FixDraft]:
-    """Mend `reshape(x, (-1, 1, 28, 28))` or TensorFlow's `(-1, 28, 28, 1)`, where the -1 was meant for the batch."""
+    """Return the fix for `reshape(x, (-1, 1, 28, 28))` or `(-1, 28, 28, 1)`, where the -1 was meant for the batch."""
     made = window.operand_code.origin if window.operand_code and window.takes_operand else None
     shape = made["shape"] if made and made.is_call_of("cntk.reshape") else None
     if not shape or len(shape.items) != len(window.size) + 2 or window.given[0] != 1 or shape.items[0].value != -1:

@@ -39,8 +39,7 @@ def _later_products(failed: Expr) -> Iterator[TextEdit]:
         if not is_matrix or data.is_literal or data.is_cntk("Parameter", "Constant"):
             continue
         holds_another = product.contains(failed) or any(part.operator for part in data.parts)
-        yield (
-            edits.set_operator(product, "@")
-            if product.operator and holds_another
-            else _as_times(product, data, weights)
-        )
+        if product.operator and holds_another:
+            yield edits.set_operator(product, "@")
+        else:
+            yield _as_times(product, data, weights)

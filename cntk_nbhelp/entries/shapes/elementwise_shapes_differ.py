@@ -10,7 +10,7 @@ from cntk_nbhelp.facts.operands import Operand, declaration_facts, operands_of
 from cntk_nbhelp.facts.window_settings import window_remedies
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, edits, live, ref, uses
 
-Explanation = Tuple[Optional[str], List[FixDraft]]
+Explanation = Tuple[Optional[str], List[FixDraft]]  # These are the reason, if one is known, and the fixes.
 
 _STATISTICS = ("mean", "std", "var", "median", "average", "sum", "min", "max", "amin", "amax", "ptp")
 
@@ -37,7 +37,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if _is_built_on(other, main):
         main, other = other, main
     reason, fixes = _explain(main, other, ctx)
-    fixes = [*ranked(_idle_branch(other, main, ctx) or _idle_branch(main, other, ctx)), *fixes]
+    fixes = [*ranked(_unused_branch(other, main, ctx) or _unused_branch(main, other, ctx)), *fixes]
     return ctx.finding(
         evidence=declaration_facts(ctx, *(each.value for each in pair)),
         fixes=fixes,
@@ -94,7 +94,7 @@ def _explain(main: Operand, other: Operand, ctx: ErrorContext) -> Explanation:
 
 
 def _other_axis(main: Operand, constant: Operand, ctx: ErrorContext) -> Optional[Explanation]:
-    """Explain a statistic that has a value for each sample, as it is not taken over the samples."""
+    """Return the explanation of a statistic that has a value for each sample, as it is not taken over the samples."""
     steps = list(constant.code.upstream) if constant.code and main.is_data else []
     for call in (each for each in steps if each.is_call and each.name in _STATISTICS):
         is_method = call.is_method_call(*_STATISTICS)
@@ -112,7 +112,7 @@ def _other_axis(main: Operand, constant: Operand, ctx: ErrorContext) -> Optional
     return None
 
 
-def _idle_branch(wrong: Operand, right: Operand, ctx: ErrorContext) -> Optional[Choice]:
+def _unused_branch(wrong: Operand, right: Operand, ctx: ErrorContext) -> Optional[Choice]:
     """Return the fix that takes a node which has the other operand's shape, and was made for nothing so far."""
     return unused_node(wrong.code, lambda node: live.is_cntk(node, "Function") and node.shape == right.shape, ctx)
 
@@ -134,13 +134,13 @@ def _resizings(main: Operand, other: Operand, ctx: ErrorContext) -> List[FixDraf
 
 
 def _other_windows(one: Operand, other: Operand, ctx: ErrorContext) -> Optional[Explanation]:
-    """Explain feature maps that differ only by the `pad` or the `strides` of layers that are there already."""
+    """Return the explanation of feature maps that differ only by the `pad` or `strides` of existing layers."""
     remedies = window_remedies(ctx, [one.value, other.value], lambda shapes: shapes[0] == shapes[1])
     return (ctx.say(remedies[0].kind), [each.fix for each in remedies]) if remedies else None
 
 
 def _unprojected_shortcut(main: Operand, shortcut: Operand, ctx: ErrorContext) -> Explanation:
-    """Explain the sum in a residual block whose layers change the shape."""
+    """Return the explanation of the sum in a residual block whose layers change the shape."""
     written = shortcut.code
     if not main.is_learned or not written or len(main.shape) != len(shortcut.shape) or len(main.shape) not in (1, 3):
         return None, []

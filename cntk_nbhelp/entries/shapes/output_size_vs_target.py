@@ -42,11 +42,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if len(pair) != 2 or not all(each.is_data for each in pair):
         return None
     target, output = sorted(pair, key=lambda operand: (operand.is_learned, _has_layers(operand, ctx)))
-    if (
-        target.is_learned
-        or not (output.is_learned or (_has_layers(output, ctx) and is_input(target.value)))
-        or output.shape == target.shape
-    ):
+    if target.is_learned:
+        return None
+    is_model = output.is_learned or (_has_layers(output, ctx) and is_input(target.value))
+    if not is_model or output.shape == target.shape:
         return None
     if live.element_count(target.shape) < 2:
         return None  # A target of one value holds class numbers, which is another mistake.
@@ -123,11 +122,8 @@ def _fixes(output: Operand, target: Operand, layer: Optional[Layer], ctx: ErrorC
     resized = None if heads else own(_resize_output(output, target, layer, ctx))
     for_output, for_target = [resized], [own(_resize_target(output, target, ctx))]
     if len(output.shape) == len(target.shape) == 1:
-        for_output += (
-            likely(size_mixups(size, target.shape[0], declared))
-            if layer and not heads and not _is_hidden(layer)
-            else []
-        )
+        if layer and not heads and not _is_hidden(layer):
+            for_output += likely(size_mixups(size, target.shape[0], declared))
         mixups = likely(size_mixups(declared, output.shape[0], size))
         if mixups and declared and counts_samples(declared):  # No model should have an output for each sample.
             return ranked(*mixups)
@@ -148,11 +144,11 @@ def _fixes(output: Operand, target: Operand, layer: Optional[Layer], ctx: ErrorC
         unused = [each for each in spare if each.shape == output.shape]
         is_spare = partial(_is_among, unused)
         for_output.append(exchange(target.code, is_spare) or other_object(target.code, is_spare, BESIDE))
-    held = sample_shapes(ctx, target.value)
-    if layer and _is_hidden(layer) and output.shape not in held:
+    data_shapes = sample_shapes(ctx, target.value)
+    if layer and _is_hidden(layer) and output.shape not in data_shapes:
         return [*ranked(*for_output), *ranked(*for_target)[:1]]
-    if (output.shape in held) != (target.shape in held):
-        first, second = (for_target, for_output) if output.shape in held else (for_output, for_target)
+    if (output.shape in data_shapes) != (target.shape in data_shapes):
+        first, second = (for_target, for_output) if output.shape in data_shapes else (for_output, for_target)
         return [*ranked(*first), *ranked(*second)[:1]]
     return ranked(*for_target, *for_output) if _borrows_size(output, target, ctx) else ranked(*for_output, *for_target)
 
@@ -175,9 +171,8 @@ def _has_layers(operand: Operand, ctx: ErrorContext) -> bool:
 
 def _dropped_head(output: Operand, target: Operand, ctx: ErrorContext) -> Optional[Choice]:
     """Return the fix for a function that makes a last layer of the right size, and hands on what went into it."""
-    for step in (
-        each for each in (output.code.trail if output.code else ()) if each.is_name and each.enclosing_function
-    ):
+    trail = output.code.trail if output.code else []
+    for step in (each for each in trail if each.is_name and each.enclosing_function):
         for head in bindings_at_hand(step):
             size = size_argument(head.value.function.origin) if head.value and head.value.names(step.text) else None
             if size and (size.value,) == target.shape and step.scope.names(head.key) == [head.target]:
@@ -267,7 +262,7 @@ def _size_text(target: Operand, place: Expr, ctx: ErrorContext) -> str:
 
 
 def _output_shapes(output: Operand, target: Operand, ctx: ErrorContext) -> List[TextEdit]:
-    """Set `output_shape` from the last transposed convolution backwards, until one has the input that it needs."""
+    """Return the edits that set `output_shape` from the last transposed convolution back, until one's input fits."""
     wanted = target.shape[1:]
     changes: Dict[Expr, TextEdit] = {}
     for layer in reversed(layers_of(ctx, output.value, output.code)):

@@ -66,7 +66,7 @@ def _starts_with_batch(new: live.Shape, count: int, written: Optional[Expr]) -> 
 
 
 def _drop_batch(written: Expr, new: live.Shape, ctx: ErrorContext) -> FixDraft:
-    """Remove the first size, also from the other reshapes that start with the same variable."""
+    """Return the fix that removes the first size, also from the other reshapes that start with the same variable."""
     sizes = uses.unshared_definition(written).items
     if len(sizes) != len(new):
         return ctx.fix("reshape", edits.replace(written, str(new[1:])), shape=str(new[1:]))
@@ -110,7 +110,7 @@ def _other_reductions(operand: Optional[Operand], new: live.Shape, ctx: ErrorCon
 
 
 def _set_shape(written: Expr, wanted: live.Shape, ctx: ErrorContext) -> List[TextEdit]:
-    """Change the sizes that are wrong. A constant that serves only reshapes is changed where it is defined."""
+    """Return the edits to the wrong sizes. A constant that serves only reshapes is changed where it is defined."""
     wrong = [(size, right) for size, right in zip(written.origin.items, wanted) if size.value != right]
     if len(wrong) == 1 and follows_shape(wrong[0][0]):  # A number would hold for operands of this size only.
         size, right = wrong[0]
@@ -142,18 +142,18 @@ def _is_written_out(size: Expr) -> bool:
 
 
 def _lacks_factor(operand: Operand, shape: Expr, ctx: ErrorContext) -> bool:
+    """Return whether the last layer's size is written as a product, and the shape lists each of its factors."""
     layer = output_layer(ctx, operand.value, operand.code)
     size = layer.size.origin if layer and layer.size else None
-    factors = (
-        Counter(part.text for part in size.parts if part.holder and part.holder.operator == "*" and not part.operator)
-        if size
-        else Counter()
-    )
+    if size is None:
+        return False
+    in_product = (part for part in size.parts if part.holder and part.holder.operator == "*")
+    factors = Counter(part.text for part in in_product if not part.operator)
     return bool(factors) and not factors - Counter(each.text for each in shape.origin.items)
 
 
 def _resize_dense(operand: Operand, new: live.Shape, ctx: ErrorContext) -> Optional[FixDraft]:
-    """Resize a generator's or decoder's `Dense`, whose outputs are to become the first feature map."""
+    """Return the fix that resizes a generator's or decoder's `Dense`, whose outputs become the first feature map."""
     layer = output_layer(ctx, operand.value, operand.code)
     if layer is None or layer.kind != "Dense" or layer.size is None or len(new) < 2 or min(new) < 1:
         return None

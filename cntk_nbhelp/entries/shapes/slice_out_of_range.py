@@ -38,4 +38,5 @@ def _lengths_to_ends(ctx: ErrorContext, shape: live.Shape) -> List[TextEdit]:
 
 
 def _term(number: Expr) -> str:
+    """Return the code of a number as a term of a sum, in brackets only if it needs them."""
     return number.text if number.operator in ("+", "-", "*", "//") else number.operand

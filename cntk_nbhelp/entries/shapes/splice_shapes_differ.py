@@ -47,7 +47,7 @@ def _can_join(shapes: List[live.Shape], axis: int) -> bool:
 
 
 def _why_maps_differ(operands: List[Operand], axis: int, ctx: ErrorContext) -> Tuple[str, List[FixDraft]]:
-    """Name a pooling or a convolution only if the graph holds one that trims its feature map."""
+    """Return the reason and the fixes. A pooling or convolution is blamed only if one in the graph trims its map."""
     remedies = window_remedies(ctx, [each.value for each in operands], lambda shapes: _can_join(shapes, axis))
     if remedies:
         return ctx.say(remedies[0].kind), [each.fix for each in remedies]

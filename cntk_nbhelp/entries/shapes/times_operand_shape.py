@@ -18,7 +18,7 @@ from cntk_nbhelp.ruleapi import (
     uses,
 )
 
-Explanation = Tuple[Optional[str], List[FixDraft]]
+Explanation = Tuple[Optional[str], List[FixDraft]]  # These are the reason, if one is known, and the fixes.
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
@@ -105,7 +105,7 @@ def _swap_where_passed(sizes: List[Expr], left: Operand, ctx: ErrorContext) -> O
 
 
 def _later_swaps(weights: Operand, left: Operand, ctx: ErrorContext) -> List[TextEdit]:
-    """Swap the sizes of the next layers' weights, as long as each is the wrong way round for the one before."""
+    """Return the edits that swap the next weights' sizes, as long as each is the wrong way round for the one before."""
     matrices = {each.uid: each for _, each in ctx.instances("Parameter") if len(each.shape) == 2}
     later = [each for each in matrices.values() if declaration_order(each) > declaration_order(weights.value)]
     width, changes = weights.shape[0], []
