@@ -52,7 +52,7 @@ def _is_for(key: Optional[Expr], data: Expr, declaration: Expr, call: Expr, ctx:
 
 
 def values_of(data: Expr, ctx: CellContext) -> Any:
-    """Return an array of the values that the data held, in all rounds of a loop; or None."""
+    """Return an array of the values that the data held in all rounds of a loop, or None if they are not known."""
     value, origin = data.value, data.origin
     index = origin.index
     is_rows = index is not None and (bool(index.bounds) or (index.is_name and ctx.run_mentions(*_SHUFFLING)))
@@ -81,7 +81,7 @@ def values_of(data: Expr, ctx: CellContext) -> Any:
 
 
 def _values_in_file(stream: Expr, ctx: CellContext) -> Any:
-    """Return those at the start of a CTF file, for `reader.streams.name` or `reader['name']`."""
+    """Return the values at the start of a CTF file for `reader.streams.name` or `reader['name']`, or None."""
     owner = stream.owner
     source = owner and source_call(owner.owner if owner.spelling == "streams" else owner, ctx)
     name = stream.spelling or ctx.value(stream.index if source else None)

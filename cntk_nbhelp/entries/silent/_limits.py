@@ -1,4 +1,4 @@
-"""How many samples a reader may give, and how many a loop asks it for."""
+"""Count how many samples a reader may give, and how many a loop asks it for."""
 
 from typing import Iterator, NamedTuple, Optional
 
@@ -32,6 +32,7 @@ def limit_of(reader: Optional[Expr], ctx: CellContext) -> Optional[Limit]:
 
 
 def samples_held(limit: Limit, ctx: CellContext) -> Optional[int]:
+    """Return how many samples a reader gives before it reaches its limit, or None if that is not known."""
     count: int = limit.written.value
     if limit.parameter == "max_samples":
         return count

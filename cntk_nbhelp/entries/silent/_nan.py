@@ -1,4 +1,4 @@
-"""Whether training ended in NaN, and the arrays that it was fed.
+"""Tell whether training ended in NaN, and find the arrays that it was fed.
 
 A model may have been local to a function. What is left of it then is the losses that it printed, returned or logged.
 """
@@ -37,33 +37,33 @@ def are_weights_nan(ctx: CellContext) -> bool:
 def is_any_result_nan(ctx: CellContext) -> bool:
     """Return whether the run printed or kept a NaN, with no live Trainer to show that its weights are sound."""
     is_sound = updated_weights(ctx) and ctx.trainers
-    return not is_sound and bool(_NAN.search(ctx.printed) or any(_results(ctx)))
+    return not is_sound and bool(_NAN.search(ctx.printed) or any(_nan_results(ctx)))
 
 
 @asked_once
 def is_loss_nan(ctx: CellContext) -> bool:
     """Return whether a NaN that the run printed or kept can be traced to the loss."""
-    if not is_any_result_nan(ctx) or any(map(_is_placeholder, ctx.code_run)):
+    if not is_any_result_nan(ctx) or any(map(_makes_nan_itself, ctx.code_run)):
         return False
     is_logged = ctx.mentions("ProgressPrinter") and _PROGRESS_LINE.search(ctx.printed)
-    return bool(is_logged) or _printed_nan_loss(ctx) or any(_holds_nan_loss(ctx, *each) for each in _results(ctx))
+    return bool(is_logged) or _printed_nan_loss(ctx) or any(_holds_nan_loss(ctx, *each) for each in _nan_results(ctx))
 
 
-def _is_placeholder(step: Expr) -> bool:
+def _makes_nan_itself(step: Expr) -> bool:
     """Return whether the code itself makes a NaN, as it may for a result that is not in yet."""
     is_parsed = step.is_call_of("builtins.float") and str(step.program.value(step.argument(0))).lower() == "nan"
     is_named = step.spelling.lower() == "nan" and step.is_reference
     return is_parsed or is_named or step.is_call_of("numpy.empty")
 
 
-def _results(ctx: CellContext) -> Iterator[Tuple[Expr, Any]]:
-    """Yield those with NaN, of the cell's value (which IPython keeps in `Out`) and of what the run set or added to."""
+def _nan_results(ctx: CellContext) -> Iterator[Tuple[Expr, Any]]:
+    """Yield the code and value of each result with NaN: the cell's own in `Out`, and what the run set or added to."""
     inputs, outputs = ctx.namespace.get("In"), ctx.namespace.get("Out")
     shown = outputs.get(len(inputs) - 1) if type(inputs) is list and type(outputs) is dict else None
-    if any(_nans(shown)):
+    if any(_nan_flags(shown)):
         yield ctx.root(ctx.cell).body[-1], shown
     for name, value in ctx.globals_named.items():
-        if any(_nans(value)):
+        if any(_nan_flags(value)):
             assigned = [each.value for each in bindings_in(ctx.root(ctx.cell)) if each.key == name and each.value]
             if assigned or not live.is_array(value):
                 yield assigned[-1] if assigned else ctx.expression(name), value
@@ -74,18 +74,18 @@ def _members(value: Any) -> Any:
     return live.attributes(value) if live.package_of(type(value)) == "__main__" else value
 
 
-def _nans(value: Any, depth: int = 0) -> List[bool]:
-    """Return whether each number that it ends in is NaN: the last of a history, or each of a few in a container."""
+def _nan_flags(value: Any, depth: int = 0) -> List[bool]:
+    """Return whether each number that a value ends in is NaN: a history's last, or each of a few in a container."""
     if type(value) is float or (live.is_number(value) and "float" in type(value).__name__):
         return [math.isnan(value)]
     if live.is_array(value):
-        return _nans(value.flat[value.size - 1], depth) if value.size and value.dtype.kind == "f" else []
+        return _nan_flags(value.flat[value.size - 1], depth) if value.size and value.dtype.kind == "f" else []
     value = _members(value)
     if type(value) in (list, tuple):
         items = value[-1:] if type(value) is list else value[-MAX_MEMBERS:]
     else:
         items = list(islice(dict.values(value), MAX_MEMBERS)) if live.is_a(value, dict) else []
-    return [is_nan for item in items for is_nan in _nans(item, depth + 1)] if depth < MAX_DEPTH else []
+    return [is_nan for item in items for is_nan in _nan_flags(item, depth + 1)] if depth < MAX_DEPTH else []
 
 
 def _holds_nan_loss(ctx: CellContext, place: Expr, value: Any) -> bool:
@@ -93,15 +93,15 @@ def _holds_nan_loss(ctx: CellContext, place: Expr, value: Any) -> bool:
     pairs = dict.items(members) if live.is_a(members, dict) else ()
     logs = [item for key, item in pairs if type(key) is str and key in _loss_keys(ctx)]
     if logs:
-        return any(any(_nans(item)) for item in logs)
+        return any(any(_nan_flags(item)) for item in logs)
     if type(value) is tuple and origin.is_tuple:
-        return any(any(_nans(item)) and _is_loss(part, ctx) for part, item in zip(origin.items, value))
+        return any(any(_nan_flags(item)) and _is_loss(part, ctx) for part, item in zip(origin.items, value))
     if type(value) is dict and origin.pairs:
         keyed = ((part, value.get(key.value)) for key, part in origin.pairs if key.is_literal)
-        return any(any(_nans(item)) and _is_loss(part, ctx) for part, item in keyed)
+        return any(any(_nan_flags(item)) and _is_loss(part, ctx) for part, item in keyed)
     if origin.is_call_of("cntk.Function.eval") and live.is_array(value):
         return bool(value.size <= MAX_VALUES_SEARCHED and numpy().isnan(value).all())
-    return all(_nans(value)) and _is_loss(place, ctx)
+    return all(_nan_flags(value)) and _is_loss(place, ctx)
 
 
 @asked_once
@@ -158,15 +158,15 @@ def _may_be_nan(field: Expr, ctx: CellContext) -> bool:
     is_counter = any(step.is_name and loops.looped_over(step) for step in field.trail)
     if is_counter or origin.spelling in _OTHER_READINGS:
         return False
-    return field.value is UNKNOWN or any(_nans(field.value)) or _is_loss(field, ctx)
+    return field.value is UNKNOWN or any(_nan_flags(field.value)) or _is_loss(field, ctx)
 
 
 def arrays_fed(ctx: CellContext, *targets: str) -> List[Tuple[Expr, Any]]:
     """Return the float arrays behind what these methods were fed, each with the code that holds it."""
-    found = {id(array): (held, array) for _, data in fed(ctx, *targets) for held, array in arrays_behind(data)}
+    found = {id(array): (holder, array) for _, data in fed(ctx, *targets) for holder, array in arrays_behind(data)}
     return [
-        (held, array)
-        for held, array in found.values()
+        (holder, array)
+        for holder, array in found.values()
         if array.dtype.kind == "f" and 0 < array.size <= MAX_VALUES_SEARCHED
     ]
 

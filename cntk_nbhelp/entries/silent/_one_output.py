@@ -1,4 +1,4 @@
-"""The error rate of a model with one output, which three checks mend."""
+"""Find and mend the error rate of a model with one output."""
 
 from typing import List
 

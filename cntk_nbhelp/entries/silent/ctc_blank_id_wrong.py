@@ -22,9 +22,10 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
                 last=last,
             )
             continue
-        states, spoken = _labels(ctx)
-        if ctc.blank < len(states) == ctc.classes and states[ctc.blank] in spoken and not _is_blank(states[ctc.blank]):
-            unused = [place for place, state in enumerate(states) if state not in spoken]
+        states, used_labels = _labels(ctx)
+        is_taken = ctc.blank < len(states) == ctc.classes and states[ctc.blank] in used_labels
+        if is_taken and not _is_blank(states[ctc.blank]):
+            unused = [place for place, state in enumerate(states) if state not in used_labels]
             fix = blank_fix(ctc, unused[-1], ctx) if unused and _is_blank(states[unused[-1]]) else ctx.fix("add")
             yield ctx.finding("taken", at=ctc.blank_code, fixes=[fix], blank=ctc.blank, label=code(states[ctc.blank]))
 

@@ -45,8 +45,8 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 def _warned_of(ctx: CellContext) -> Iterator[_ShortRow]:
     for path, offset in places_warned_of(ctx, TRIGGER_OUTPUT).items():
-        said = (_SIZES.search(line) for line in ctx.cntk_output.splitlines() if f"({path})" in line)
-        expected, actual = next((map(int, sizes.groups()) for sizes in said if sizes), (0, 0))
+        matches = (_SIZES.search(line) for line in ctx.cntk_output.splitlines() if f"({path})" in line)
+        expected, actual = next((map(int, sizes.groups()) for sizes in matches if sizes), (0, 0))
         yield path, line_at(path, offset), expected, actual
 
 

@@ -9,7 +9,9 @@ TRIGGER_NAMES = (SOFTMAX_LOSS, *CRITERION_USERS)
 
 def after_cell(ctx: CellContext) -> Iterator[Finding]:
     """Report class scores whose layer takes a ReLU from `default_options`, with none written in its own call."""
-    for loss in criteria(ctx, SOFTMAX_LOSS) if any(ctx.calls("cntk.default_options")) else ():
+    if not any(ctx.calls("cntk.default_options")):
+        return
+    for loss in criteria(ctx, SOFTMAX_LOSS):
         layer = loss.output.layer
         default = layer_option(layer, "activation") if layer and not layer["activation"] else None
         if layer and default and loss.output.activation == "relu" and not layer.contains(default):
@@ -24,7 +26,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 
 def _makes_one_layer(layer: Expr) -> bool:
-    """Return False for the call in a loop or a helper that makes the hidden layers too."""
+    """Return whether the call makes only this layer, unlike one in a loop or helper that makes the hidden ones too."""
     function = layer.enclosing_function
     return uses.runs_once(layer) or bool(
         function and not layer.enclosing_loop and function.calls("cntk.default_options")

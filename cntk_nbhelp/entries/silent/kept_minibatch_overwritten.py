@@ -14,7 +14,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
     is_read = ctx.run_mentions(_FETCH, "asarray", "as_sequences") or any(ctx.instances("MinibatchData"))
     if not is_read or not ctx.mentions("next_minibatch"):
         return
-    for kept in (*_collected(ctx), *_outlived(ctx)):
+    for kept in (*_collected(ctx), *_used_after_refill(ctx)):
         copies = (
             f"{{stream: held.data.deep_clone() for stream, held in {kept.operand}.items()}}",
             f"{kept.operand}.data.deep_clone()",
@@ -25,7 +25,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 
 def _way_to_fetch(item: Expr, ctx: CellContext, steps: int = 2) -> List[Expr]:
-    """Return one step for a minibatch, two for a stream of it, three for that stream's `data`, and else none."""
+    """Return the steps back to the fetch: one for a minibatch, two for its stream, three for that `data`, else none."""
     origin = item.origin
     if origin.is_call_of(_FETCH):
         return [origin] if _reader_of(origin, ctx) else []
@@ -36,27 +36,32 @@ def _way_to_fetch(item: Expr, ctx: CellContext, steps: int = 2) -> List[Expr]:
 
 
 def _dict_looped(name: Expr) -> Optional[Expr]:
-    """Return `whole`, for a value that is taken from `whole.values()` or `whole.items()`."""
+    """Return the dict whose `values()` or `items()` a name takes its value from."""
     binding = name.binding
     taken = binding and (binding.iterable or binding.value)
-    if (
-        binding
-        and taken
-        and (taken.is_method_call("values") or (taken.is_method_call("items") and binding.unpacked == (1,)))
-    ):
-        return taken.receiver
-    return None
+    if not binding or not taken:
+        return None
+    is_value = taken.is_method_call("values") or (taken.is_method_call("items") and binding.unpacked == (1,))
+    return taken.receiver if is_value else None
 
 
 def _reader_of(call: Expr, ctx: CellContext) -> Tuple[Expr, ...]:
     """Return the `MinibatchSource(...)` that a call or its function fetches from, and the calls that led to it."""
-    fetches = [call] if call.is_call_of(_FETCH) else call.definition.calls(_FETCH) if call.definition else []
+    if call.is_call_of(_FETCH):
+        fetches = [call]
+    elif call.definition:
+        fetches = call.definition.calls(_FETCH)
+    else:
+        fetches = []
     source = source_call(fetches[0].receiver, ctx) if fetches else None
     return source.call_stack if source else ()
 
 
 def _collected(ctx: CellContext) -> Iterator[Expr]:
-    for item, loop in (*_listed(ctx), *_stored(ctx)) if ctx.run_mentions(_FETCH) else ():
+    """Yield the minibatches that a loop keeps in a container, if it may have more rounds than there are buffers."""
+    if not ctx.run_mentions(_FETCH):
+        return
+    for item, loop in (*_listed(ctx), *_stored(ctx)):
         parts = item.items or [value for _, value in item.pairs] or [item]
         kept = [part for part in parts if _way_to_fetch(part, ctx)]
         if loop is None or not kept:
@@ -82,8 +87,8 @@ def _listed(ctx: CellContext) -> Iterator[Tuple[Expr, Optional[Expr]]]:
 def _stored(ctx: CellContext) -> Iterator[Tuple[Expr, Optional[Expr]]]:
     """Yield what a loop adds to a list, or puts in a dict under its own variable; each with that loop."""
     for call in ctx.method_calls_run("append"):
-        loop, held = call.enclosing_loop, call.receiver
-        if loop is None and call.caller and held and held.origin.enclosing_function != held.enclosing_function:
+        loop, log = call.enclosing_loop, call.receiver
+        if loop is None and call.caller and log and log.origin.enclosing_function != log.enclosing_function:
             loop = call.caller.enclosing_loop
         if loop and loop.iterable and loop.iterable.is_method_call("items", "values"):
             loop = loop.enclosing_loop
@@ -93,10 +98,12 @@ def _stored(ctx: CellContext) -> Iterator[Tuple[Expr, Optional[Expr]]]:
         if store.operator == "+=" and value.is_list:
             yield from ((item, loop) for item in value.items)
         elif loop and loop.loop_variable and target.owner and target.index and target.owner.is_a(list, dict):
-            yield from [(value, loop)] if target.index.names(loop.loop_variable.text) else []
+            is_keyed_by_round = target.index.names(loop.loop_variable.text)
+            if is_keyed_by_round:
+                yield value, loop
 
 
-def _outlived(ctx: CellContext) -> Iterator[Expr]:
+def _used_after_refill(ctx: CellContext) -> Iterator[Expr]:
     """Yield what was given a name, and is used after the same reader has gone on."""
     fetches = list(ctx.calls(_FETCH))
     helpers = dict.fromkeys(call.enclosing_function for call in fetches)
@@ -105,7 +112,9 @@ def _outlived(ctx: CellContext) -> Iterator[Expr]:
         call.statement.operands[0].text for call in fetches if call.statement.is_assignment and not call.enclosing_loop
     }
     named.update(name for name, _ in ctx.instances("MinibatchData"))
-    for use in (each for each in ctx.code_run if each.is_name and each.text in named) if len(fetches) > 1 else ():
+    if len(fetches) < 2:
+        return
+    for use in (each for each in ctx.code_run if each.is_name and each.text in named):
         binding = use.binding if _reads_data(use) else None
         value = binding.source if binding and binding.value else None
         way = _way_to_fetch(value, ctx) if value else []
@@ -118,7 +127,7 @@ def _outlived(ctx: CellContext) -> Iterator[Expr]:
 
 
 def _reads_data(use: Expr) -> bool:
-    """Return False for a name that is being set, or that is asked only for its size."""
+    """Return whether a use reads a minibatch's data, as opposed to setting the name or asking only for a size."""
     whole = use.holder.holder if use.holder and use.holder.is_subscript else use.holder
     is_size = whole is not None and whole.spelling in ("num_samples", "num_sequences", "shape", "end_of_sweep")
     return not is_size and not (use.statement.is_assignment and use.statement.operands[0] == use)

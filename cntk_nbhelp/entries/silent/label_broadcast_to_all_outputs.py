@@ -57,12 +57,12 @@ def _fed_classes(built: List[Criterion], ctx: CellContext) -> Iterator[Criterion
     calls = (call for each in ctx.calls_run(*roles.TRAINING) for call in each.calls_behind(*roles.LOSSES, *REDUCTIONS))
     trained = filter(None, (criterion_of(call, ctx) for call in calls))
     for loss in {each.call: each for each in (*trained, *built) if _is_broadcast(each)}.values():
-        given = (data for key, data in _labelled(ctx) if key.origin == loss.target_code.origin)
+        given = (data for key, data in _keyed_training_data(ctx) if key.origin == loss.target_code.origin)
         if loss.output.shape and any(_are_classes(data, loss.output.shape[0], ctx) for data in given):
             yield loss
 
 
-def _labelled(ctx: CellContext) -> List[Tuple[Expr, Expr]]:
+def _keyed_training_data(ctx: CellContext) -> List[Tuple[Expr, Expr]]:
     return [(key, data) for key, data in (*fed(ctx, *roles.TRAINING), *streams_fed(ctx)) if key]
 
 
@@ -107,7 +107,7 @@ def _in_any_loss(ctx: CellContext) -> Iterator[Finding]:
         shape: Tuple[int, ...] = model.outputs[0].shape if model is not None else ()
         if label is None or len(shape) != 1 or shape[0] < 3 or not live.is_spread(label, shape, trainer.loss_function):
             continue
-        for key, data in _labelled(ctx):
+        for key, data in _keyed_training_data(ctx):
             if live.same(key.value, label) and _are_classes(data, shape[0], ctx):
                 output = ctx.label(model, "the model")
                 yield ctx.finding("fed", at=key, label=key, label_shape=label.shape, output=output, count=shape[0])

@@ -30,15 +30,16 @@ def _in_source(ctx: CellContext) -> Iterator[Finding]:
     for loss, *others in (_parts(criterion) for criterion in written if criterion):
         metric = _metric_in(loss)
         if metric:
-            real_loss = next(
-                (each for each in others[:1] if each.origin.spelling and each.origin.target not in _METRICS), None
-            )
+            is_loss_second = others and others[0].origin.spelling and others[0].origin.target not in _METRICS
+            real_loss = others[0] if is_loss_second else None
             yield ctx.finding(at=loss, fixes=[_fix(loss, real_loss, metric, ctx)], loss=loss, metric=metric.name)
 
 
 def _in_trainers(ctx: CellContext) -> Iterator[Finding]:
     """Report a criterion that the source does not spell out."""
-    for trainer in ctx.trainers if ctx.new_criteria and not ctx.is_reported else ():
+    if not ctx.new_criteria or ctx.is_reported:
+        return
+    for trainer in ctx.trainers:
         if live.is_only_error_rate(trainer.loss_function):
             made, metric = call_that_made(trainer, ctx), "classification_error"
             loss = ctx.label(trainer.loss_function, code(metric))

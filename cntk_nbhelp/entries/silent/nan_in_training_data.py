@@ -14,19 +14,21 @@ _HANDLING = ("isnan", "isfinite", "nan_to_num", "isnull", "fillna", "dropna", "i
 def after_cell(ctx: CellContext) -> Iterator[Finding]:
     """Report each array with NaN or infinity that was fed to a training which ended in NaN."""
     spoilt = _what_is_nan(ctx)
-    for held, array in arrays_fed(ctx, *roles.TRAINING) if spoilt else ():
+    if not spoilt:
+        return
+    for holder, array in arrays_fed(ctx, *roles.TRAINING):
         bad = ~numpy().isfinite(array)
         if not bad.any():
             continue
-        outermost = held
+        outermost = holder
         while outermost.enclosing_loop and outermost.enclosing_loop != outermost:
             outermost = outermost.enclosing_loop
-        fill = edits.insert_before(outermost, f"{held.text}[~{ref('numpy.isfinite')}({held.text})] = 0")
+        fill = edits.insert_before(outermost, f"{holder.text}[~{ref('numpy.isfinite')}({holder.text})] = 0")
         yield ctx.finding(
-            at=held.binding.target if held.binding else held,
-            fixes=[with_new_weights(ctx.fix("fill", fill, data=held), ctx), ctx.fix("drop")],
+            at=holder.binding.target if holder.binding else holder,
+            fixes=[with_new_weights(ctx.fix("fill", fill, data=holder), ctx), ctx.fix("drop")],
             spoilt=spoilt,
-            data=held,
+            data=holder,
             kind="NaN" if numpy().isnan(array).any() else "infinity",
             count=int(bad.sum()),
             first=", ".join(map(str, numpy().unravel_index(bad.argmax(), bad.shape))),

@@ -35,7 +35,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 
 def _unsaved(call: Expr, written: Expr, ctx: CellContext) -> Optional[Finding]:
-    path, gap, rest = _sketch(written, ctx).partition(_GAP)
+    path, gap, rest = _path_with_gaps(written, ctx).partition(_GAP)
     folder = os.path.dirname(path)
     if ctx.run_mentions("TemporaryDirectory") and not _is_never_made(folder, written, ctx):
         return None
@@ -45,15 +45,14 @@ def _unsaved(call: Expr, written: Expr, ctx: CellContext) -> Optional[Finding]:
     is_too_late = not gap and not os.path.exists(path) and _is_made_after(call)
     if not folder or (os.path.isdir(folder) and not is_too_late):
         is_unwritten = "/" in rest and os.path.basename(path) and not glob.glob(glob.escape(path) + "*")
-        return (
-            ctx.finding("unknown_folder", at=written, fixes=[create], path=written, start=code(path))
-            if is_unwritten
-            else None
-        )
+        if not is_unwritten:
+            return None
+        return ctx.finding("unknown_folder", at=written, fixes=[create], path=written, start=code(path))
     is_home = path.startswith("~")
+    similar = _in_similar_folder(written, path, ctx) if is_plain and not is_home else None
     return ctx.finding(
         at=written,
-        fixes=[] if is_home else [_in_similar_folder(written, path, ctx) if is_plain else None, create],
+        fixes=[] if is_home else [similar, create],
         folder=code(folder),
         missing=ctx.say("late" if os.path.isdir(folder) else "missing"),
         file="file" if gap else code(path),
@@ -61,15 +60,15 @@ def _unsaved(call: Expr, written: Expr, ctx: CellContext) -> Optional[Finding]:
     )
 
 
-def _sketch(path: Expr, ctx: CellContext) -> str:
+def _path_with_gaps(path: Expr, ctx: CellContext) -> str:
     """Return the path, with a gap for each part that cannot be worked out, such as the variable of a past loop."""
     whole, origin = text_of(path, ctx), path.origin
     if whole is not None:
         return whole
     if origin.operator == "+" or origin.is_call_of("builtins.str"):
-        return "".join(_sketch(part, ctx) for part in origin.operands or origin.positional)
+        return "".join(_path_with_gaps(part, ctx) for part in origin.operands or origin.positional)
     if origin.operator == "/" or (origin.is_call and origin.target.endswith("path.join")):
-        return os.path.join("", *(_sketch(part, ctx) for part in origin.operands or origin.positional))
+        return os.path.join("", *(_path_with_gaps(part, ctx) for part in origin.operands or origin.positional))
     if origin.operator == "%":
         template, values = text_of(origin.operands[0], ctx), origin.operands[1].items or origin.operands[1:]
     elif origin.is_method_call("format"):
@@ -83,7 +82,7 @@ def _sketch(path: Expr, ctx: CellContext) -> str:
 
 
 def _in_similar_folder(written: Expr, path: str, ctx: CellContext) -> Optional[FixDraft]:
-    """Offer a folder beside the missing one whose name is a slip away. Numbered folders differ on purpose."""
+    """Return the fix that saves in a neighbouring folder with nearly that name. Numbered folders differ on purpose."""
     folder, file = os.path.split(path)
     above, name = os.path.split(folder)
     if os.path.isdir(folder) or not os.path.isdir(above or "."):
@@ -104,6 +103,6 @@ def _is_made_after(save: Expr) -> bool:
 
 
 def _is_never_made(folder: str, written: Expr, ctx: CellContext) -> bool:
-    """Return whether it lies inside a temporary folder, which has gone by now whether or not the model was saved."""
+    """Return whether the path spells out a folder that the run never makes, so it was missing from a temporary one."""
     pieces = (str(step.value).split("/") for step in written.upstream if step.is_literal)
     return bool(folder) and any(os.path.basename(folder) in each for each in pieces) and not ctx.run_mentions(*_MAKING)

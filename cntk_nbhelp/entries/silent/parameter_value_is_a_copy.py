@@ -43,10 +43,8 @@ def _in_place(write: Expr, copy: Expr, ctx: CellContext) -> Iterator[Finding]:
     parameter = copy.function.owner
     if parameter and _is_parameter(parameter):
         name = next(name for name in ("values", "new_values", "values_to_set") if name not in ctx.namespace)
-        take, give = (
-            edits.insert_before(write, f"{name} = {copy.text}"),
-            edits.insert_after(write, f"{parameter.text}.value = {name}"),
-        )
+        take = edits.insert_before(write, f"{name} = {copy.text}")
+        give = edits.insert_after(write, f"{parameter.text}.value = {name}")
         yield ctx.finding(at=write, fixes=[ctx.fix("assign", take, edits.replace(copy, name), give)], copy=copy)
 
 

@@ -21,29 +21,32 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
         return
     if any(each.current_value_time_stamp() for each in left_out) or any(ctx.calls(*_REUSING)) or sets_weights(ctx):
         return  # The weights were learned or set elsewhere.
-    for training in ctx.calls_run(*roles.TRAINING)[:1]:
-        learners = list(dict.fromkeys(training.calls_behind(*roles.LEARNERS)))
-        choices = list(filter(None, (learner["parameters"] for learner in learners)))
-        made = training.calls_behind(roles.TRAINER)
-        model = trained_model(made[0]) if made else training.receiver
-        lacks_biases = bool(left_out) and all(each.name == "b" for each in left_out)  # Nobody freezes these alone.
-        if not choices or not (lacks_biases or all(map(_is_plain_choice, choices))) or len(set(made)) > 1:
-            continue
-        if _has_given_weights(training) or _has_rival(learners, choices[0], training, ctx):
-            continue
-        if not left_out and model and any(_is_all_of(model, choice) for choice in choices):
-            continue  # The rest belongs to the loss, as a critic does.
-        change = None
-        if model and len(learners) == 1 and _is_at_hand(model, choices[0]):  # Learners must not share a parameter.
-            change = edits.replace(choices[0], f"{model.operand}.parameters")
-        yield ctx.finding(
-            at=choices[0],
-            fixes=[ctx.fix("all", change)],
-            count=len(left_out) or int(noted.group(1) if noted else 0),
-            learners=ctx.say("one" if len(learners) == 1 else "several"),
-            choices=choices,
-            left_out=[f"{ctx.label(each)} {live.shape_text(each.shape)}" for each in left_out] or None,
-        )
+    trainings = ctx.calls_run(*roles.TRAINING)
+    if not trainings:
+        return
+    training = trainings[0]
+    learners = list(dict.fromkeys(training.calls_behind(*roles.LEARNERS)))
+    choices = list(filter(None, (learner["parameters"] for learner in learners)))
+    made = training.calls_behind(roles.TRAINER)
+    model = trained_model(made[0]) if made else training.receiver
+    lacks_biases = bool(left_out) and all(each.name == "b" for each in left_out)  # Nobody freezes these alone.
+    if not choices or not (lacks_biases or all(map(_is_plain_choice, choices))) or len(set(made)) > 1:
+        return
+    if _has_given_weights(training) or _has_rival(learners, choices[0], training, ctx):
+        return
+    if not left_out and model and any(_is_all_of(model, choice) for choice in choices):
+        return  # The rest belongs to the loss, as a critic does.
+    change = None
+    if model and len(learners) == 1 and _is_at_hand(model, choices[0]):  # Learners must not share a parameter.
+        change = edits.replace(choices[0], f"{model.operand}.parameters")
+    yield ctx.finding(
+        at=choices[0],
+        fixes=[ctx.fix("all", change)],
+        count=len(left_out) or int(noted.group(1) if noted else 0),
+        learners=ctx.say("one" if len(learners) == 1 else "several"),
+        choices=choices,
+        left_out=[f"{ctx.label(each)} {live.shape_text(each.shape)}" for each in left_out] or None,
+    )
 
 
 def _left_out(trainer: Any) -> List[Any]:
@@ -61,7 +64,7 @@ def _is_all_of(model: Expr, choice: Expr) -> bool:
 
 
 def _is_plain_choice(given: Expr) -> bool:
-    """Return False for a filter, which picks on purpose. One layer's, a slice, or a list written out may be a slip."""
+    """Return whether a choice of parameters may be a slip, as a layer's, a slice or a list may. A filter is meant."""
     origin = given.origin
     if origin.is_subscript and origin.owner:
         return _is_plain_choice(origin.owner)

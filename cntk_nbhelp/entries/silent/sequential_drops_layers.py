@@ -11,7 +11,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Report the same where the missing layer leaves an operand of the failing call with the wrong size."""
+    """Report a `Sequential(a, b)` whose lost layer leaves an operand of the failing call with the wrong size."""
     return next(_findings(ctx.failing.calls_behind(*TRIGGER_NAMES), ctx), None) if ctx.failing else None
 
 

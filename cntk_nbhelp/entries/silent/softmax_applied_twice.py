@@ -18,7 +18,9 @@ _SAVE = "cntk.Function.save"
 
 def after_cell(ctx: CellContext) -> Iterator[Finding]:
     """Report a `cross_entropy_with_softmax` of a model that ends in a softmax."""
-    for loss in criteria(ctx, SOFTMAX_LOSS) if ctx.mentions(live.SOFTMAX) else ():
+    if not ctx.mentions(live.SOFTMAX):
+        return
+    for loss in criteria(ctx, SOFTMAX_LOSS):
         output = loss.output
         if output.activation == live.SOFTMAX and output.shape != (1,) and output.is_learned:
             classes = output.shape[-1] if output.shape else None
@@ -33,7 +35,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 
 def _fix(loss: Criterion, ctx: CellContext) -> FixDraft:
-    """Return the fix. Where the scores have a name of their own, the probabilities can stay."""
+    """Return the fix that gives the loss raw scores. Where those have a name, the probabilities can stay."""
     softmax = loss.output.activator
     scores = softmax["x"] if softmax and softmax.is_call_of("cntk.softmax") else None
     if (
@@ -46,7 +48,7 @@ def _fix(loss: Criterion, ctx: CellContext) -> FixDraft:
         overwritten = [loss.output_code, *softmax.statement.operands[:1]]
         if all(scores.text != each.text for each in overwritten):
             return ctx.fix("scores", edits.replace(loss.output_code, scores.text), scores=scores)
-    changes, readers = without_activation(loss.output), list(_readers(loss.output, ctx))
+    changes, readers = without_activation(loss.output), list(_uses_of_probabilities(loss.output, ctx))
     # A saved model may be trained on, and a softmax along one axis is not the default one.
     is_plain = softmax is None or not softmax.is_call or not softmax["axis"]
     kept = [model for call, model in readers if is_plain and not call.is_call_of(_SAVE)]
@@ -57,7 +59,7 @@ def _fix(loss: Criterion, ctx: CellContext) -> FixDraft:
     return fix._replace(title=f"{fix.title} {ctx.say('raw', cells=left)}") if left else fix
 
 
-def _readers(output: Tensor, ctx: CellContext) -> Iterator[Tuple[Expr, Expr]]:
+def _uses_of_probabilities(output: Tensor, ctx: CellContext) -> Iterator[Tuple[Expr, Expr]]:
     """Yield each call that evaluates or saves the probabilities, with the model as it is written there."""
     evaluations = [(call, call.receiver) for call in ctx.calls("cntk.Function.eval", _SAVE)]
     names = [name for name, _ in ctx.instances("Function")]

@@ -9,7 +9,9 @@ TRIGGER_NAMES = roles.FEEDING
 
 def after_cell(ctx: CellContext) -> Iterator[Finding]:
     """Report a CSR matrix with an index past its last column."""
-    for name, matrix in ctx.variables if ctx.mentions("csr_matrix") else ():
+    if not ctx.mentions("csr_matrix"):
+        return
+    for name, matrix in ctx.variables:
         is_csr = live.is_sparse_matrix(matrix) and live.type_name(matrix) == "csr_matrix"
         indices: Any = live.attributes(matrix).get("indices") if is_csr else None
         if live.is_array(indices) and indices.size:

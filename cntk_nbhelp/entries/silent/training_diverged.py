@@ -34,30 +34,30 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
     if not trainings:
         return
     arrays = arrays_fed(ctx, *roles.TRAINING)
-    if not all(
-        numpy().isfinite(array).all() for _, array in (arrays if in_weights else arrays_fed(ctx, *roles.FEEDING))
-    ):
+    suspects = arrays if in_weights else arrays_fed(ctx, *roles.FEEDING)
+    if not all(numpy().isfinite(array).all() for _, array in suspects):
         return
     learners = [learner for training in trainings for learner in training.calls_behind(*roles.LEARNERS)[:1]]
     rates = [(rate, learner) for learner in learners for rate in written_rates(learner)]
     rate, learner = max(rates, key=lambda pair: pair[0].value, default=(None, None))
     evidence = [ctx.say("rate", value=f"{rate.value:g}", rate=rate)] if rate else []
-    evidence += [ctx.say("per_sample")] if learner and _is_per_sample(learner) else []
+    if learner and _is_per_sample(learner):
+        evidence.append(ctx.say("per_sample"))
     fixes = [_lower_rate(rate, learner, arrays, ctx)] if rate and learner else []
     if arrays:
-        evidence.append(ctx.say("clean", arrays=list(dict.fromkeys(code(held.text) for held, _ in arrays))))
+        evidence.append(ctx.say("clean", arrays=list(dict.fromkeys(code(holder.text) for holder, _ in arrays))))
     is_data_cleared = is_all_searched(ctx)
     if not is_data_cleared:
         evidence.append(ctx.say("rest_unsearched" if arrays else "unsearched"))
     binary = (criterion_of(call, ctx) for call in trainings[0].calls_behind(BINARY_LOSS) if not call.was_skipped)
     if any(loss and loss.output.activation not in (live.SIGMOID, live.SOFTMAX) for loss in binary):
         evidence.append(ctx.say("no_sigmoid"))
-    for held, array in arrays:
+    for holder, array in arrays:
         largest = abs(array[:MAX_ROWS]).max()
         if largest > MAX_SCALED:
             magnitude = max(MAX_SCALED, 10 ** int(math.log10(largest)))  # The value itself is the user's data.
-            evidence.append(ctx.say("unscaled", data=held, magnitude=f"{magnitude:,}"))
-            fixes.append(ctx.fix("normalise", data=held))
+            evidence.append(ctx.say("unscaled", data=holder, magnitude=f"{magnitude:,}"))
+            fixes.append(ctx.fix("normalise", data=holder))
     yield ctx.finding(
         "" if is_data_cleared else "or_data",
         at=rate or trainings[0],
@@ -68,7 +68,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 
 def _lower_rate(rate: Expr, learner: Expr, arrays: List[Tuple[Expr, Any]], ctx: CellContext) -> FixDraft:
-    """Return a rate at which a linear least-squares fit is stable: below the inverse of its inputs' mean square."""
+    """Return the fix that sets a rate at which a least-squares fit is stable: below 1 / its inputs' mean square."""
     samples = (array[:MAX_ROWS].astype(float) for _, array in arrays)
     steepness = max([1.0, *(float((rows**2).sum()) / len(rows) for rows in samples)])
     if _is_per_sample(learner):  # Such a rate is multiplied by the minibatch size.

@@ -17,8 +17,9 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
 
 
 def _in_sessions(ctx: CellContext) -> Iterator[Finding]:
-    is_idle = any(not trainer.total_number_of_samples_seen for trainer in ctx.trainers)
-    for training in ctx.calls_run(*roles.TRAINING) if is_idle else ():
+    if all(trainer.total_number_of_samples_seen for trainer in ctx.trainers):
+        return
+    for training in ctx.calls_run(*roles.TRAINING):
         session = (training.receiver or training).origin
         trainer, source = ctx.value(session["trainer"]), session["mb_source"]
         limit = limit_of(source, ctx) if session.is_call_of(*roles.TRAINING_SESSIONS) and training.was_reached else None
@@ -56,13 +57,11 @@ def _in_loop(fetch: Expr, limit: Limit, ctx: CellContext) -> Optional[Finding]:
     has_run_out = _ended_empty(ctx.trainers) if ctx.trainers else is_counted
     if asked and held and asked <= held:  # An earlier reading may have used the data up.
         trainers = [ctx.value(step.receiver) for step in scope.calls(_STEP)]
-        has_run_out, is_counted = (
-            all(live.is_cntk(each, "Trainer") and _ended_empty([each]) for each in trainers),
-            False,
-        )
+        has_run_out = all(live.is_cntk(each, "Trainer") and _ended_empty([each]) for each in trainers)
+        is_counted = False
     elif asked and held and held >= NEARLY_ALL * asked:
         return None
-    if not has_run_out or not _trains_blindly(scope):
+    if not has_run_out or not _trains_unchecked(scope):
         return None
     return ctx.finding(
         at=fetch,
@@ -102,7 +101,7 @@ def _epochs_around(loop: Expr, sweeps_asked: float, ctx: CellContext) -> int:
     if loop.test:
         watches_sweeps = any(part.spelling in ("end_of_sweep", "sweep_end") for part in loop.parts)
         return epochs if _asks_if_empty(loop.test) and not watches_sweeps else 0
-    stops = any(part.is_jump and any(map(_asks_if_empty, part.tests[:1])) for part in loop.parts)
+    stops = any(part.is_jump and part.tests and _asks_if_empty(part.tests[0]) for part in loop.parts)
     return epochs if stops and sweeps_asked >= epochs else 0
 
 
@@ -123,8 +122,8 @@ def _only_first_epoch(fetch: Expr, loop: Expr, epochs: int, ctx: CellContext) ->
     )
 
 
-def _trains_blindly(scope: Expr) -> bool:
-    """Return False for a loop that can end early or looks at the result, and so expects the data to run out."""
+def _trains_unchecked(scope: Expr) -> bool:
+    """Return whether code trains with no early end and no look at the result, so it expects the data to last."""
     steps = scope.calls(_STEP)
     is_open = scope.is_loop and scope.test is not None and scope.test.operator not in ("<", "<=")
     can_end = is_open or any(part.is_jump for part in scope.parts)

@@ -19,20 +19,22 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
     if not any(map(ctx.mentions, ("parameter", "Parameter", "init"))):
         return
     matrices = [values for values in updated_weights(ctx) if values.ndim == 2 and values.shape[1] > 1]
-    is_seen = any(_are_alike(values, values[:, :1]) for values in matrices)
-    if (matrices and not is_seen) or sets_weights(ctx):
+    has_alike_units = any(_are_alike(values, values[:, :1]) for values in matrices)
+    if (matrices and not has_alike_units) or sets_weights(ctx):
         return
-    for training in ctx.calls_run(*roles.TRAINING)[:1]:
-        steps = list(training.upstream)
-        layers = [step for step in steps if _zero_weights(step, ctx) and not _is_bypassed(step, steps)]
-        made = list(dict.fromkeys(filter(None, (_zero_weights(layer, ctx) for layer in layers))))[::-1]
-        are_several = len(made) > 1 or (len(matrices) > 1 and any(each.enclosing_loop for each in made))
-        if not _are_stacked(layers, ctx) and not (is_seen and are_several):
-            made = _zero_starts(ctx) if is_seen and _are_all_alike(ctx) else []
-        if made:
-            names = [call.assigned_to for call in made if call.assigned_to]
-            fix = ctx.fix("random", [_random(call, ctx) for call in made])
-            yield ctx.finding(at=made[0], fixes=[fix], names=names or None)
+    trainings = ctx.calls_run(*roles.TRAINING)
+    if not trainings:
+        return
+    steps = list(trainings[0].upstream)
+    layers = [step for step in steps if _zero_weights(step, ctx) and not _is_bypassed(step, steps)]
+    made = list(dict.fromkeys(filter(None, (_zero_weights(layer, ctx) for layer in layers))))[::-1]
+    are_several = len(made) > 1 or (len(matrices) > 1 and any(each.enclosing_loop for each in made))
+    if not _are_stacked(layers, ctx) and not (has_alike_units and are_several):
+        made = _zero_starts(ctx) if has_alike_units and _are_all_alike(ctx) else []
+    if made:
+        names = [call.assigned_to for call in made if call.assigned_to]
+        fix = ctx.fix("random", [_with_random_start(call, ctx) for call in made])
+        yield ctx.finding(at=made[0], fixes=[fix], names=names or None)
 
 
 def _are_alike(values: Any, first: Any) -> bool:
@@ -107,12 +109,12 @@ def _is_bypassed(layer: Expr, steps: List[Expr]) -> bool:
     return False
 
 
-def _start(call: Expr) -> Optional[Expr]:
+def _initializer_of(call: Expr) -> Optional[Expr]:
     return call["init"] or (layer_option(call, "init") if call.is_call_of(*_LAYERS) else None)
 
 
 def _starts_at_zero(call: Expr, ctx: CellContext) -> bool:
-    start = _start(call)
+    start = _initializer_of(call)
     if start is None:
         return call.is_call_of(*roles.PARAMETERS)
     origin = start.origin
@@ -121,8 +123,8 @@ def _starts_at_zero(call: Expr, ctx: CellContext) -> bool:
     return origin.is_call_of("numpy.zeros") or (origin.is_literal and origin.value in (0, None))
 
 
-def _random(call: Expr, ctx: CellContext) -> TextEdit:
-    start, glorot = _start(call), f"{ref('cntk.glorot_uniform')}()"
+def _with_random_start(call: Expr, ctx: CellContext) -> TextEdit:
+    start, glorot = _initializer_of(call), f"{ref('cntk.glorot_uniform')}()"
     if start is None:
         return edits.set_argument(call, "init", glorot)
     zeros = start.calls_behind("numpy.zeros") if call.is_call_of(*roles.PARAMETERS) and not call["shape"] else []
