@@ -23,12 +23,12 @@ class Labels(NamedTuple):
 
 
 def feature_streams(ctx: ErrorContext) -> List[Stream]:
-    """Return those whose scp file is known."""
+    """Return the HTK streams whose scp file is known."""
     return [stream for reader in readers_at_fault(ctx, HTK) for stream in reader.streams if stream.scp.text]
 
 
 def label_streams(ctx: ErrorContext) -> List[Labels]:
-    """Return those whose MLF is known."""
+    """Return the label streams whose MLF is known."""
     readers = (reader for reader in readers_at_fault(ctx, MLF) if len(reader.streams) == 1)
     return [Labels(reader.streams[0], reader.file.text) for reader in readers if reader.streams[0].mlf.text]
 

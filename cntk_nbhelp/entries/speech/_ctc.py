@@ -1,4 +1,4 @@
-"""The CTC criterion behind a failure at training or evaluation."""
+"""Read the CTC criterion behind a failure at training or evaluation."""
 
 from typing import Any, List
 

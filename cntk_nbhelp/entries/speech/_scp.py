@@ -23,8 +23,8 @@ def with_frame_ranges(scp):
 '''
 
 
-def completing(stream: Stream, paths: List[Expr], bounds: str, keeps_folders: bool = False) -> List[TextEdit]:
-    """Read these scp files through a copy whose lines are complete. `bounds` is code that mends a line's range."""
+def read_completed_copy(stream: Stream, paths: List[Expr], bounds: str, keeps_folders: bool = False) -> List[TextEdit]:
+    """Return the edits that read scp files through a copy with complete lines. `bounds` is code that mends a range."""
     name = "path" if keeps_folders else "os.path.basename(path)"
     is_spaced = any(entry.name and "=" not in entry.line.text for entry in scp_entries(stream.scp.text))
     definition = _COMPLETER.format(bounds=bounds, name=name, separator=r"[=\s]" if is_spaced else "=")

@@ -20,7 +20,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if index is None and _holds_one_integer(value) and 0 <= int(value) < classes:
         why = ctx.say("holder")
     elif live.is_number(value) and value >= 0:
-        why, fix = ctx.say("number"), fix if value == int(value) else None
+        why = ctx.say("number")
+        if value != int(value):
+            fix = None
     else:
         # A name for the blank's symbol keeps its value, which other code may need.
         places = [use if type(value) is str else use.origin for use in blank_uses(blank.code, ctx)]

@@ -36,7 +36,12 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     elif units == classes + 1:
         why, fix = ctx.say("labels_lack_blank", **slots), ctx.fix("add_blank", **slots)
     else:
-        sizes = [size] if size else handwritten_sizes(scores.code) if scores.code else []
+        if size:
+            sizes = [size]
+        elif scores.code:
+            sizes = handwritten_sizes(scores.code)
+        else:
+            sizes = []
         why = ctx.say("output_lacks_blank" if units == classes - 1 else "with_blank", **slots)
         fix = ctx.fix("resize", [_resized(uses.unshared_definition(each), classes, ctx) for each in sizes], **slots)
     return ctx.finding(

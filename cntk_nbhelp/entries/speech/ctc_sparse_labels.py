@@ -24,7 +24,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _made_dense(call: Expr, labels: Any) -> TextEdit:
-    """Return the edit. Where a loop declares several inputs, only the round that makes the labels changes."""
+    """Return the edit that declares the labels dense. In a loop of declarations, only their own round changes."""
     flag, shape = call["is_sparse"], call["shape"]
     for each in loops.rounds_of(call.enclosing_loop):
         if flag and shape and ((each.stands_for(shape) or shape).value,) == labels.shape:

@@ -6,7 +6,7 @@ from cntk_nbhelp.ruleapi import ErrorContext, Finding
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Offer to turn off either option, by the loss that the notebook trains with."""
+    """Report `frame_mode` with `phoneBoundaries`. The notebook's loss decides which of them to turn off first."""
     made = failing_source_call(ctx)
     if made is None:
         return None

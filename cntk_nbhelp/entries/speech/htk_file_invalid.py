@@ -16,7 +16,7 @@ _HEADER_FORMAT = re.compile(r"(?i)[<>!=]?([il]{2}|2[il])(hh|2h)")
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Report the first listed file whose header does not fit its contents, or the first file's."""
+    """Report the first listed file whose header does not fit its contents, or has another dimension than the first."""
     for stream in feature_streams(ctx):
         entries = scp_entries(stream.scp.text)
         first = htk_header(entries[0].path) if entries else None
@@ -47,11 +47,12 @@ def _problem(path: str, header: HtkHeader, first: HtkHeader, ctx: ErrorContext) 
 
 
 def _counts_values(header: HtkHeader) -> bool:
+    """Return whether the header gives a frame's size in values, where it should give it in bytes."""
     return header.file_bytes - HEADER_BYTES == 4 * header.frames * header.frame_bytes
 
 
 def _size_in_bytes(header: HtkHeader, ctx: ErrorContext) -> Optional[FixDraft]:
-    """Mend the `struct.pack` that wrote this header, if only one can have."""
+    """Return the fix for the `struct.pack` that wrote this header, if only one can have."""
     calls = (call.positional for call in ctx.calls("struct.pack") if len(call.positional) == 5)
     sizes = [size for layout, _, _, size, _ in calls if _HEADER_FORMAT.fullmatch(text_of(layout, ctx) or "")]
     sizes = [size for size in sizes if type(size.value) is not int or size.value == header.frame_bytes]

@@ -5,7 +5,7 @@ from cntk_nbhelp.ruleapi import ErrorContext, Finding, edits
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
-    """Offer to move the feature deserializer to the front of the list."""
+    """Report a list of deserializers that does not start with the features, and move those to the front."""
     passed = ctx.argument("deserializers")
     items = passed.code.origin.items if passed and passed.code else []
     features = next((item for item in items if item.origin.is_call_of(HTK)), None)

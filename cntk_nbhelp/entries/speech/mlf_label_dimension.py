@@ -15,7 +15,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         if type(declared) is not int or len(states) <= declared:
             continue
         beyond = {state: place for place, state in enumerate(states) if place >= declared}
-        used = next((each for spoken in labels.utterances for each in spoken.segments if each.label in beyond), None)
+        segments = (each for utterance in labels.utterances for each in utterance.segments)
+        used = next((each for each in segments if each.label in beyond), None)
         resized = resize_stream(stream, len(states), ctx)
         blanks = _blanks_kept_last(declared, len(states), resized, ctx) if resized else []
         return ctx.finding(
@@ -32,7 +33,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _blanks_kept_last(old: int, new: int, resized: List[TextEdit], ctx: ErrorContext) -> List[TextEdit]:
-    """Move each blank id that does not follow the resized dimension, and would so become that of a real label."""
+    """Return the edits that move each blank id which does not follow the new size, and so would become a real label."""
     changes: List[TextEdit] = []
     for ctc in filter(None, (ctc_of(call, ctx) for call in ctx.calls("cntk.forward_backward"))):
         follows = any(edits.replace(step, edit.text) == edit for step in ctc.blank_code.upstream for edit in resized)

@@ -8,7 +8,7 @@ from cntk_nbhelp.files.speech import TIME_PER_FRAME, ScpEntry, htk_header, scp_e
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, code
 
 from ._corpus import feature_streams, label_streams, path_at
-from ._scp import MAX_HEADERS, completing
+from ._scp import MAX_HEADERS, read_completed_copy
 
 _FROM_HEADER = """if not bounds:  # the whole file: its header starts with the number of frames
                 with open(path, 'rb') as features:
@@ -31,11 +31,11 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report the first line of the scp file that lacks its name or its frame range."""
     for stream in feature_streams(ctx):
         entries = scp_entries(stream.scp.text)
-        entry = next((entry for entry in entries if _lack(entry)), None)
+        entry = next((entry for entry in entries if _problem_key(entry)), None)
         if entry is None:
             continue
         keys = {utterance.key for labels in label_streams(ctx) for utterance in labels.utterances}
-        keeps_folders, lack = utterance_key(entry.path) in keys, ctx.say(_lack(entry))
+        keeps_folders, lack = utterance_key(entry.path) in keys, ctx.say(_problem_key(entry))
         is_archive = sum(other.path == entry.path for other in entries) > 1
         example = "" if is_archive else _corrected(entry, keeps_folders)
         return ctx.finding(
@@ -49,8 +49,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     return None
 
 
-def _lack(entry: ScpEntry) -> str:
-    """Return the key of the phrase for what is wrong with a line, or none."""
+def _problem_key(entry: ScpEntry) -> str:
+    """Return the key of the phrase for what is wrong with a line, or "" if nothing is."""
     text = entry.line.text
     if entry.name and "=" in text and entry.frames is not None:
         return ""
@@ -76,7 +76,7 @@ def _corrected(entry: ScpEntry, keeps_folders: bool) -> str:
 def _from_headers(
     stream: Stream, entries: Sequence[ScpEntry], keeps_folders: bool, ctx: ErrorContext
 ) -> Optional[FixDraft]:
-    """Take the missing ranges from the files' headers, if each file holds one utterance and can be read."""
+    """Return the fix that takes the ranges from the files' headers, if each file is one readable utterance."""
     whole_files = [entry.path for entry in entries if entry.path.strip() and "[" not in entry.line.text]
     unnamed = [entry.path for entry in entries if entry.path.strip() and not entry.name]
     headers = (htk_header(path.strip()) for path in whole_files[:MAX_HEADERS])
@@ -85,12 +85,12 @@ def _from_headers(
         return None
     # The other scp files go the same way, which leaves a correct one as it is.
     others = filter(None, (other.scp.code for reader in all_readers(ctx, HTK) for other in reader.streams))
-    changes = completing(stream, [stream.scp.code, *others], _FROM_HEADER, keeps_folders)
+    changes = read_completed_copy(stream, [stream.scp.code, *others], _FROM_HEADER, keeps_folders)
     return ctx.fix("complete", changes, file=path_span(stream.scp.text))
 
 
 def _from_mlf(stream: Stream, entries: Sequence[ScpEntry], ctx: ErrorContext) -> Optional[FixDraft]:
-    """Take them from the MLF, if its utterances fill the one archive and agree with what the lines do say."""
+    """Return the fix that takes the ranges from the MLF, if its utterances fill the one archive and fit the lines."""
     labels, header, scp = next(iter(label_streams(ctx)), None), htk_header(entries[0].path), stream.scp.code
     if not labels or not header or not scp or len(labels.utterances) != len(entries):
         return None

@@ -11,16 +11,16 @@ _LABEL = re.compile(r"state '(.*)' is not found in the statelist")
 
 def on_crash(ctx: CrashContext) -> Optional[Finding]:
     """Report the label that CNTK did not find in the state list, and the line of the MLF that uses it."""
-    said = _LABEL.search(ctx.native_output)
-    if said is None:
+    found = _LABEL.search(ctx.native_output)
+    if found is None:
         return None
-    label = said.group(1)
+    label = found.group(1)
     for reader in all_readers(ctx, MLF):
         states = state_list(reader.file.text) if reader.file.text else None
         if states is None or label in states:
             continue
         utterances = (each for stream in reader.streams if stream.mlf.text for each in mlf_utterances(stream.mlf.text))
-        line = next((each.line for spoken in utterances for each in spoken.segments if each.label == label), None)
+        line = next((each.line for utterance in utterances for each in utterance.segments if each.label == label), None)
         near = difflib.get_close_matches(label, states, 1)
         respellings = [ctx.fix("respell", symbol=code(label), state=code(state)) for state in near]
         return ctx.finding(

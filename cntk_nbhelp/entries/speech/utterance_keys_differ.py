@@ -90,7 +90,7 @@ def _explains(pattern: str, entries: Sequence[ScpEntry], utterances: Sequence[Ut
 
 
 def _other_mlfs(mlf: Setting, key: str, ctx: ErrorContext) -> List[FixDraft]:
-    """Offer each MLF in the same folder that has this utterance."""
+    """Return a fix for each MLF in the same folder that has this utterance."""
     pattern = os.path.join(glob.escape(os.path.dirname(mlf.text)), "*.mlf")
     return [
         ctx.fix("read", change_path(mlf.code, path, ctx), mlf=path_span(path))
