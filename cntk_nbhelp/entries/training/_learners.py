@@ -33,7 +33,7 @@ def likeliest_model(place: Expr, ctx: ErrorContext) -> Optional[NamedModel]:
 
 
 def parameter_table(model_name: str, parameters: Sequence[Any], learners: Sequence[Any]) -> Table:
-    """Return the learners' parameters beside the model's. A stranger is marked, and so is one with two learners."""
+    """Return a table of parameters that marks each which the model lacks, or which two learners update."""
     own = {each.uid for each in parameters}
     updated = [each for learner in learners for each in learner.parameters]
     counts = Counter(each.uid for each in updated)

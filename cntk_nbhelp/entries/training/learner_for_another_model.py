@@ -14,19 +14,19 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     learners = learners_in(passed.value) if passed else []
     own = {each.uid: each for graph in graphs for each in graph.parameters}
     owned = set(map(live.identity, own.values()))
-    strangers = [each for learner in learners for each in learner.parameters if live.identity(each) not in owned]
-    if not (strangers and graphs and ctx.failing):
+    foreign = [each for learner in learners for each in learner.parameters if live.identity(each) not in owned]
+    if not (foreign and graphs and ctx.failing):
         return None
     named = ctx.argument("model")
     model = named.code.text if named and named.code and named.value is not None else ctx.name_of(graphs[0]) or "model"
     call = next(iter(learner_calls(ctx.failing)), None) if len(learners) == 1 else None
-    owner = _owner(strangers[0], ctx)
+    owner = _owner(foreign[0], ctx)
     return ctx.finding(
         at=call and call["parameters"],
         fixes=_fixes(call, learners[0], model, graphs[0], ctx) if call and built.get("model") is not None else [],
         tables=[parameter_table(model, list(own.values()), learners)],
         learner=ctx.label(learners[0], "The learner"),
-        count=len(strangers),
+        count=len(foreign),
         model=code(model),
         whose=ctx.say("another" if owner else "earlier", owner=code(owner), model=code(model)),
         call=call,
@@ -47,9 +47,9 @@ def _fixes(call: Expr, learner: Any, model: str, graph: Any, ctx: ErrorContext) 
     given = call["parameters"]
     if given is None or ctx.failing is None:
         return []
-    name, now = ctx.name_at(given, graph), given.value
+    name, value = ctx.name_at(given, graph), given.value
     # If the learner's code names the right parameters, it is the model that has been built again since.
-    if type(now) in (list, tuple) and list(map(live.identity, now)) == list(map(live.identity, graph.parameters)):
+    if type(value) in (list, tuple) and list(map(live.identity, value)) == list(map(live.identity, graph.parameters)):
         rebuilt = rebuilt_before(ctx.failing, learner, ctx)
         if rebuilt:
             return rebuilt

@@ -37,9 +37,9 @@ def _described(value: Any, ctx: ErrorContext) -> str:
         return ctx.say("nested")
     if type(value) not in (list, tuple):
         return ctx.say("model") if live.is_cntk(value, "Function") else live.describe(value)
-    place, odd = next((place, item) for place, item in enumerate(value) if not live.is_cntk(item, "Parameter"))
+    place, wrong = next((place, item) for place, item in enumerate(value) if not live.is_cntk(item, "Parameter"))
     return ctx.say(
-        "mixed", type=live.type_name(value), item=ctx.label(odd, f"item {place}"), description=live.describe(odd)
+        "mixed", type=live.type_name(value), item=ctx.label(wrong, f"item {place}"), description=live.describe(wrong)
     )
 
 

@@ -17,7 +17,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     owner = made.owner if made.is_attribute and made.owner and made.owner.is_cntk("Function") else None
     constants = list(owner.value.constants) if owner else []
     clone = next(filter(_freezes, ctx.calls("cntk.Function.clone")), None) if constants else None
-    variant = "frozen" if clone else "no_weights" if owner else "filtered" if made.element else ""
+    variant = _variant(clone, owner, made)
     slots: Any = {"at": given, "given": given, "owner": owner, "clone": clone}
     model = likeliest_model(given, ctx)
     whole = _whole_passed(owner) if owner and not (model and model.is_given_to_trainer) else None
@@ -25,7 +25,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return ctx.finding(variant, fixes=[whole], evidence=[ctx.say("part", owner=owner)], **slots)
     # The frozen graph may be only a part of the model, or a copy that is kept beside it.
     if clone and not (model and (model.is_given_to_trainer or live.depends_on(model.graph, constants[0]))):
-        fixes = [ctx.fix("thaw", _thawed(clone)), ctx.fix("new_layer")]
+        fixes = [ctx.fix("thaw", _unfrozen(clone)), ctx.fix("new_layer")]
         return ctx.finding(variant, fixes=fixes, excerpts=[clone.excerpt("frozen here")], **slots)
     if model is None:
         return ctx.finding(variant, **slots)
@@ -38,6 +38,14 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         tables=[parameter_table(model.name, model.graph.parameters, [])],
         **slots,
     )
+
+
+def _variant(clone: Optional[Expr], owner: Optional[Expr], made: Expr) -> str:
+    if clone:
+        return "frozen"
+    if owner:
+        return "no_weights"
+    return "filtered" if made.element else ""
 
 
 def _whole_passed(part: Expr) -> Optional[FixDraft]:
@@ -59,7 +67,7 @@ def _freezes(clone: Expr) -> bool:
     return is_member or (type(method.value) is str and method.value == "freeze")
 
 
-def _thawed(clone: Expr) -> Optional[TextEdit]:
+def _unfrozen(clone: Expr) -> Optional[TextEdit]:
     method = (clone["method"] or clone).origin
     if method.is_attribute:
         return edits.rename(method, "clone")

@@ -17,5 +17,6 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if before and read.is_attribute and figure == "previous_minibatch_loss_average" and _KEPT_AS not in ctx.namespace:
         kept = edits.insert_before(before[-1], f"{_KEPT_AS} = {read.text}")
         fixes.append(ctx.fix("read_first", kept, edits.replace(read, _KEPT_AS)))
-    excerpts = [test.excerpt(ctx.say("erases")) for test in (before or tests)[:1]]
+    erasing = before or tests
+    excerpts = [erasing[0].excerpt(ctx.say("erases"))] if erasing else []
     return ctx.finding(fixes=fixes, excerpts=excerpts, figure=figure)

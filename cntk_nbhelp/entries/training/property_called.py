@@ -10,10 +10,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     call = ctx.failing_call()
     if call is None or ctx.cntk_frames:
         return None
-    if call.arguments:
-        return _given_an_argument(call, ctx) if _is_property(call) else None
     if not _is_property(call):
         return None
+    if call.arguments:
+        return _given_an_argument(call, ctx)
     if _also_serves_others(call):
         return ctx.finding(
             "shared", fixes=[ctx.fix("tell_apart")], name=call.spelling, read=call.function, owner=call.receiver

@@ -17,7 +17,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 def _recompute(failed: Expr, schedule: Expr, ctx: ErrorContext) -> Optional[FixDraft]:
     """Return the fix that makes a schedule of the result. One of several rates has no single value to compute with."""
     made = schedule.origin
-    rate = made["lr"] or made["schedule"] if made.is_call_of(*roles.RATE_SCHEDULES) else None
+    rate = (made["lr"] or made["schedule"]) if made.is_call_of(*roles.RATE_SCHEDULES) else None
     if not (rate and live.is_number(rate.value) and made.contains(rate)):
         return None
     if made.enclosing_function not in (None, failed.enclosing_function):

@@ -72,6 +72,10 @@ def _is_step(item: Any) -> bool:
     return type(item) is tuple and len(item) == 2 and type(item[0]) is int and _is_float(item[1])
 
 
+def _is_pair_of_numbers(item: Any) -> bool:
+    return type(item) in (list, tuple) and len(item) == 2 and all(map(live.is_number, item))
+
+
 def _remedy(value: Any, given: Expr) -> _Conversion:
     if live.is_number(value) or (type(value) is str and live.is_numeral(value)):
         return _Conversion("text" if type(value) is str else "numpy", f"float({given.text})")
@@ -85,9 +89,7 @@ def _remedy(value: Any, given: Expr) -> _Conversion:
         return _Conversion("tuple", f"[{listing}]" if listing else f"list({given.operand})")
     if items and all(map(live.is_number, items)):
         return _Conversion("numpy", f"[float(value) for value in {given.operand}]")
-    if items and all(
-        type(item) in (list, tuple) and len(item) == 2 and all(map(live.is_number, item)) for item in items
-    ):
+    if items and all(map(_is_pair_of_numbers, items)):
         order = "count, value" if all(first % 1 == 0 and first > 0 for first, _ in items) else "value, count"
         return _Conversion("steps", f"[(int(count), float(value)) for {order} in {given.operand}]")
     return _Conversion("function" if callable(value) else "")

@@ -15,7 +15,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if given is None:
         return _too_few(ctx)
     arguments = given.model, given.criterion, given.learners
-    parts = [_part_played(argument.value) for argument in arguments]
+    parts = [_role_of(argument.value) for argument in arguments]
     if parts.count(MODEL) == 2:  # A lone loss looks like a model, and has more inputs.
         nodes = [place for place, part in enumerate(parts) if part == MODEL]
         parts[max(reversed(nodes), key=lambda place: _input_count(arguments[place].value))] = CRITERION
@@ -27,7 +27,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     return ctx.finding(fixes=[fix], model=written[MODEL], criterion=written[CRITERION], learners=written[LEARNERS])
 
 
-def _part_played(value: Any) -> str:
+def _role_of(value: Any) -> str:
+    """Return which of a Trainer's three arguments a value looks like, or "" if none."""
     if learners_in(value):
         return LEARNERS
     if type(value) in (list, tuple):
@@ -44,9 +45,9 @@ def _too_few(ctx: ErrorContext) -> Optional[Finding]:
     if call is None or len(call.positional) != 2 or not call.is_resolved:
         return None
     first, second = call.positional
-    if _part_played(second.value) in (MODEL, CRITERION):
+    if _role_of(second.value) in (MODEL, CRITERION):
         return ctx.finding("no_learner", fixes=[ctx.fix("add_learner", model=first.operand)])
-    if _part_played(first.value) != CRITERION and _input_count(first.value) < 2:
+    if _role_of(first.value) != CRITERION and _input_count(first.value) < 2:
         return ctx.finding("no_loss")
     model = likeliest_model(call, ctx)
     name = model.name if model and _input_count(model.graph) < 2 else "None"

@@ -34,20 +34,18 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
     uncalled = [part for item, part in zip(items, parts) if _is_uncalled(item)]
     if uncalled:
-        first, fixes = uncalled[0], _call_them(uncalled, trainer, ctx)
+        first, fixes = uncalled[0], _fixes_that_call(uncalled, trainer, ctx)
         origin = None if first.origin == first else first.origin
         return ctx.finding("uncalled", at=first, fixes=fixes, given=first, origin=origin, form=form)
     count = len(value.outputs) if live.is_cntk(value, "Function") else len(items)
     if count > 2:
-        fixes = (
-            [ctx.fix("first_two", edits.replace(given.origin, f"({parts[0].text}, {parts[1].text})"))]
-            if len(parts) > 2
-            else []
-        )
+        fixes = []
+        if len(parts) > 2:
+            fixes = [ctx.fix("first_two", edits.replace(given.origin, f"({parts[0].text}, {parts[1].text})"))]
         return ctx.finding("too_many", at=given, fixes=fixes, given=given, count=count, form=form)
     if live.is_cntk(value, "Variable"):
         return ctx.finding(
-            "variable", at=given, fixes=[_pass({given: f"({given.text}, None)"}, ctx)], given=given, form=form
+            "variable", at=given, fixes=[_fix_passing({given: f"({given.text}, None)"}, ctx)], given=given, form=form
         )
     return _not_a_graph(items, parts, given, trainer, ctx)
 
@@ -73,7 +71,7 @@ def _not_a_graph(
     return ctx.finding(
         "no_graph",
         at=written[first] if is_written_out else given,
-        fixes=[_pass(texts, ctx)] if remedies[first].text else [],
+        fixes=[_fix_passing(texts, ctx)] if remedies[first].text else [],
         given=written[first],
         part="metric" if first else "loss",
         description=live.describe(items[first]),
@@ -82,7 +80,7 @@ def _not_a_graph(
     )
 
 
-def _pass(texts: Dict[Expr, str], ctx: ErrorContext) -> FixDraft:
+def _fix_passing(texts: Dict[Expr, str], ctx: ErrorContext) -> FixDraft:
     changes = [edits.replace(place, text) for place, text in texts.items()]
     return ctx.fix("pass", changes, texts=[code(text) for text in texts.values()])
 
@@ -119,9 +117,13 @@ def _operands(trainer: TrainerArguments, ctx: ErrorContext) -> List[List[str]]:
     return [[written.text, name] for name in dict.fromkeys(names) if name]
 
 
-def _call_them(functions: List[Expr], trainer: TrainerArguments, ctx: ErrorContext) -> List[FixDraft]:
+def _fixes_that_call(functions: List[Expr], trainer: TrainerArguments, ctx: ErrorContext) -> List[FixDraft]:
     fixes, counts = [], set(map(_operand_count, functions))
-    for operands in [[]] if counts == {0} else _operands(trainer, ctx)[:2] if counts == {2} else []:
+    if counts == {0}:
+        operand_lists: List[List[str]] = [[]]
+    else:
+        operand_lists = _operands(trainer, ctx)[:2] if counts == {2} else []
+    for operands in operand_lists:
         places = dict.fromkeys(_where_to_call(function, operands, ctx) for function in functions)
         changes = [edits.replace(place, f"{place.operand}({', '.join(operands)})") for place in places]
         fixes.append(ctx.fix("call", changes, call=code(changes[0].text)))
@@ -156,4 +158,5 @@ def _operand_count(written: Expr) -> Optional[int]:
     if written.owner:  # A method that is read from its object is known only as its plain function.
         is_bound = is_bound or getattr_static(type(written.owner.value), written.spelling, None) is function
     plain = vars(function).get("__wrapped__", function)
-    return int(plain.__code__.co_argcount) - len(plain.__defaults__ or ()) - is_bound
+    required = int(plain.__code__.co_argcount) - len(plain.__defaults__ or ())
+    return required - 1 if is_bound else required

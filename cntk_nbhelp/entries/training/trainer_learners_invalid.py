@@ -50,7 +50,7 @@ def _takes_nothing(part: Expr) -> bool:
     if type(function) is not FunctionType or live.belongs_to_cntk(function):
         return False
     is_method = part.is_attribute and "." in function.__qualname__
-    return function.__code__.co_argcount - len(function.__defaults__ or ()) == int(is_method)
+    return function.__code__.co_argcount - len(function.__defaults__ or ()) == (1 if is_method else 0)
 
 
 def _mend(
