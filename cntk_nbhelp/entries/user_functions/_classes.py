@@ -32,6 +32,7 @@ def plain_function(value: Any) -> Optional[FunctionType]:
 
 
 def function_label(value: Any) -> str:
+    """Return what a card calls a function: its qualified name, or "The callback" if it has none."""
     function = plain_function(value)
     if function is None or function.__name__ == "<lambda>":
         return "The callback"
@@ -49,14 +50,14 @@ def function_source(ctx: ErrorContext, value: Any) -> Optional[Expr]:
     *owners, name = function.__qualname__.split(".")
     if owners and owners[-1] != "<locals>":
         return method_in(class_source(ctx, owners[-1]), name)
-    return next((each for each in _spelled(ctx, name) if each.is_function and not each.enclosing_class), None)
+    return next((each for each in _code_spelled(ctx, name) if each.is_function and not each.enclosing_class), None)
 
 
 def class_source(ctx: ErrorContext, name: str) -> Optional[Expr]:
-    return next((each for each in _spelled(ctx, name) if each.is_class), None)
+    return next((each for each in _code_spelled(ctx, name) if each.is_class), None)
 
 
-def _spelled(ctx: ErrorContext, name: str) -> Iterator[Expr]:
+def _code_spelled(ctx: ErrorContext, name: str) -> Iterator[Expr]:
     """Yield all code with this name, latest first."""
     for root in ctx.cells_with(name):
         yield from reversed([part for part in root.parts if part.spelling == name])

@@ -10,6 +10,8 @@ CONVERSIONS = ("builtins.float", "builtins.int", "builtins.bool", "builtins.str"
 
 
 class Constructor(NamedTuple):
+    """The parameters of a UserFunction's `__init__`, and where an instance keeps each of them."""
+
     class_name: str
     parameters: List[str]
     operands: Dict[str, str]  # For a parameter that holds operands, this selects them from a list of all.
@@ -26,18 +28,18 @@ class Constructor(NamedTuple):
 
 
 def base_call(init: Expr) -> Optional[Expr]:
-    """Return `super().__init__(...)` or `UserFunction.__init__(self, ...)`."""
+    """Return the call of the base constructor: `super().__init__(...)` or `UserFunction.__init__(self, ...)`."""
     return next((call for call in init.calls() if call.spelling == "__init__"), None)
 
 
 def operands_argument(call: Expr) -> Optional[Expr]:
-    """Return what either form of that call passes first, after `self`."""
+    """Return what a call of the base constructor passes first, after `self`."""
     is_bound = call.receiver is not None and call.receiver.is_call
     return call.argument(0 if is_bound else 1, "inputs")
 
 
 def constructor_of(ctx: ErrorContext, cls: type) -> Optional[Constructor]:
-    """Return None unless every parameter is an operand, the name, or can be kept as it is in an attribute."""
+    """Return a class's constructor, or None unless each parameter is an operand, the name, or fit for an attribute."""
     method = own_method(cls, "__init__")
     if method is None:
         return Constructor(cls.__name__, ["inputs"], {"inputs": ""}, {})
@@ -70,14 +72,11 @@ def _operands(ctx: ErrorContext, cls: type, call: Expr) -> Optional[Dict[str, st
     if passed is None:
         return None
     base = live.ancestry(next(each for each in live.ancestry(cls) if "__init__" in live.class_attributes(each)))[1]
-    if not own_method(base, "__init__") or (
-        call.receiver and call.receiver.refers_to("cntk.ops.functions.UserFunction")
-    ):
-        return (
-            {item.text: f"[{index}]" for index, item in enumerate(passed.items)}
-            if passed.is_list
-            else {passed.text: ""}
-        )
+    calls_cntk_directly = call.receiver and call.receiver.refers_to("cntk.ops.functions.UserFunction")
+    if not own_method(base, "__init__") or calls_cntk_directly:
+        if passed.is_list:
+            return {item.text: f"[{index}]" for index, item in enumerate(passed.items)}
+        return {passed.text: ""}
 
     # A base class of the user's own says which of its arguments are operands.
     inherited = constructor_of(ctx, base)
@@ -88,5 +87,5 @@ def _operands(ctx: ErrorContext, cls: type, call: Expr) -> Optional[Dict[str, st
 
 
 def _unconverted(value: Expr) -> Expr:
-    """Return `rate` for `float(rate)`, which gives the same when it is done twice."""
+    """Return a value without its conversion, as `rate` for `float(rate)`. Converting twice gives the same."""
     return value.positional[0] if value.positional and value.is_call_of(*CONVERSIONS) else value

@@ -1,4 +1,4 @@
-"""The exception under `SWIG director method error`."""
+"""Read the exception that lies under `SWIG director method error`."""
 
 from typing import Any, Mapping, NamedTuple, Optional
 
@@ -8,12 +8,15 @@ LIBRARIES = ("cntk", "numpy", "scipy")
 
 
 class FailedCallback(NamedTuple):
+    """A call from CNTK's native code into Python that raised. Its `ctx` is that of the hidden exception."""
+
     ctx: ErrorContext
     caller: str  # This is the Python function of CNTK's that the native code called, such as `_forward`.
     variables: Mapping[str, Any]  # These are that function's locals.
 
     @property
     def owner(self) -> Any:
+        """Return the object whose method the native code called, or None."""
         return self.variables.get("self")
 
     @property
@@ -34,7 +37,8 @@ class FailedCallback(NamedTuple):
         return code(live.type_name(self.ctx.exception) + (f": {message}" if message else ""), 200)
 
 
-def hidden_in(ctx: ErrorContext) -> Optional[FailedCallback]:
+def failed_callback(ctx: ErrorContext) -> Optional[FailedCallback]:
+    """Return the callback whose exception the error hides, or None if it hides none."""
     if ctx.hidden is None:
         return None
     frame = next((frame for frame in ctx.hidden.frames if frame.is_cntk), None)

@@ -13,7 +13,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     for name, cls in list(ctx.namespace.items()):
         base = next((base for base in cntk_bases(cls) if base in BASES), None)
         init = method_in(class_source(ctx, name), "__init__") if base else None
-        if base is None or init is None or base_call(init) or not _is_in_play(cls, ctx):
+        if base is None or init is None or base_call(init) or not _is_involved(cls, ctx):
             continue
         arguments = _arguments_for(base, [parameter.spelling for parameter in init.parameters[1:]])
         call = f"super({name}, self).__init__({'...' if arguments is None else arguments})"
@@ -24,7 +24,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     return None
 
 
-def _is_in_play(cls: type, ctx: ErrorContext) -> bool:
+def _is_involved(cls: type, ctx: ErrorContext) -> bool:
     """Return whether the failing call was given an instance, or the reader that it names holds one."""
     passed = [argument.value for argument in ctx.arguments]
     items = [item for value in passed for item in live.as_list(value)]

@@ -2,23 +2,22 @@ from typing import List, Optional
 
 from cntk_nbhelp.ruleapi import UNKNOWN, ErrorContext, Expr, Finding, FixDraft, bindings_in, code, edits, live
 
-from ._hidden import FailedCallback, hidden_in
+from ._hidden import FailedCallback, failed_callback
 
 MAX_VALUES = 5
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report the exception that the user's own code raised when CNTK called it."""
-    hidden = hidden_in(ctx)
+    hidden = failed_callback(ctx)
     if hidden is None:
         return None
     if hidden.is_a(KeyboardInterrupt):
         return ctx.finding("interrupted", fixes=[ctx.fix("run_again")])
     place = hidden.ctx.failing
     if place is None:
-        places = [
-            ctx.say("raised_in", function=code(frame.function), line=frame.line) for frame in hidden.ctx.frames[-1:]
-        ]
+        frames = hidden.ctx.frames
+        places = [ctx.say("raised_in", function=code(frames[-1].function), line=frames[-1].line)] if frames else []
         return ctx.finding(evidence=[hidden.sentence, *places])
     frame = hidden.ctx.user_frames[0]
     owner = frame.locals.get("self")

@@ -5,7 +5,7 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tu
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, TextEdit, code, edits, live
 
 from ._classes import function_label, function_source, own_method, plain_function
-from ._hidden import FailedCallback, hidden_in
+from ._hidden import FailedCallback, failed_callback
 from ._results import as_bool
 
 MAX_READINGS = 3
@@ -39,28 +39,34 @@ DEFAULTS = {"device": "None", "outputs_to_retain": "None", "number_of_workers": 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report a method or callback whose parameters do not fit the call that CNTK makes."""
-    hidden = hidden_in(ctx)
+    hidden = failed_callback(ctx)
     called, convention = _what_was_called(hidden, ctx) if hidden and hidden.is_before_user_code else (None, None)
     function = plain_function(called)
     if hidden is None or convention is None or function is None:
         return None
     names, source = convention.names, function_source(ctx, function)
-    selves = 0 if convention is CALLBACK and function is called else 1
-    taken = max(function.__code__.co_argcount - selves, 0)
-    lacks_self = source is not None and selves == 1 and _lacks_self(source, convention)
+    self_count = 0 if convention is CALLBACK and function is called else 1
+    taken = max(function.__code__.co_argcount - self_count, 0)
+    lacks_self = source is not None and self_count == 1 and _lacks_self(source, convention)
     fixes: List[FixDraft] = []
     if source and convention is BACKWARD_TO_SEVERAL and taken == 2:
         fixes = [_fix(_gradients_stored(source, len(hidden.owner.inputs)), convention, ctx)]
     elif source and not convention.result_dict:  # With such a dict, the body would have to change too.
         # The result of these two would be refused next.
         results = as_bool(source) if convention in (CALLBACK, METHODS["update"]) else []
-        headers = _headers(source, selves, lacks_self, convention)
+        headers = _headers(source, self_count, lacks_self, convention)
         fixes = [_fix([*changes, *results], convention, ctx, meanings) for changes, meanings in headers]
     fixes = fixes or [_fix([], convention, ctx)]
     if taken > len(names):
         fixes.append(ctx.fix("bind"))
+    if lacks_self:
+        variant = "no_self"
+    elif taken == len(names):
+        variant = "by_name"
+    else:
+        variant = ""
     return ctx.finding(
-        "no_self" if lacks_self else "by_name" if taken == len(names) else "",
+        variant,
         at=source,
         fixes=fixes,
         evidence=[hidden.sentence],
@@ -74,6 +80,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 
 def _what_was_called(hidden: FailedCallback, ctx: ErrorContext) -> Tuple[Any, Optional[Convention]]:
+    """Return the user's function that refused CNTK's arguments, and what CNTK passes to it. Either may be None."""
     found = BAD_CALL.match(hidden.ctx.message)
     if found is None:
         return None, None
@@ -102,10 +109,10 @@ def _fix(changes: List[TextEdit], convention: Convention, ctx: ErrorContext, mea
 
 
 def _headers(
-    function: Expr, selves: int, lacks_self: bool, convention: Convention
+    function: Expr, self_count: int, lacks_self: bool, convention: Convention
 ) -> Iterator[Tuple[List[TextEdit], List[str]]]:
-    """Yield the edits for each way to mend the parameters. Where there is a choice, say what each one then gets."""
-    kept, own = function.parameters[:selves], function.parameters[selves:]
+    """Yield the edits for each way to mend the parameters, with what each one then gets if there is a choice."""
+    kept, own = function.parameters[:self_count], function.parameters[self_count:]
     if lacks_self:
         yield [edits.insert_item_before(kept[0], "self")], []
     elif any(parameter.spelling.startswith("*") for parameter in own):

@@ -2,12 +2,12 @@ from typing import Optional
 
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, code
 
-from ._hidden import hidden_in
+from ._hidden import failed_callback
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report the import that fails while a model with a user function is loaded."""
-    hidden = hidden_in(ctx)
+    hidden = failed_callback(ctx)
     if hidden is None or hidden.caller != "__call__" or not hidden.is_a(ImportError):
         return None
     name, module, operation = map(hidden.variables.get, ("cls", "module", "op_name"))

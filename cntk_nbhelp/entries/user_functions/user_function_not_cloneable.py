@@ -4,12 +4,12 @@ from cntk_nbhelp.ruleapi import ErrorContext, Finding, live
 
 from ._classes import add_methods, class_source, method_in
 from ._constructor import constructor_of
-from ._hidden import hidden_in
+from ._hidden import failed_callback
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report a user function whose constructor does not fit the `clone` that it inherits."""
-    hidden = hidden_in(ctx)
+    hidden = failed_callback(ctx)
     if hidden is None or hidden.caller != "clone" or not hidden.is_before_user_code:
         return None
     name, fixes = live.type_name(hidden.owner), []

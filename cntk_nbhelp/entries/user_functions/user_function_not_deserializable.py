@@ -4,14 +4,14 @@ from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, TextEdit,
 
 from ._classes import add_methods, class_source, method_in, own_method, subclasses_of
 from ._constructor import constructor_of
-from ._hidden import FailedCallback, hidden_in
+from ._hidden import FailedCallback, failed_callback
 
 PARAMETERS = ["inputs", "name", "state"]
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report a `deserialize` that is missing, is not static, or reads a state that nothing saved."""
-    hidden = hidden_in(ctx)
+    hidden = failed_callback(ctx)
     name = hidden.variables.get("cls") if hidden and hidden.caller == "__call__" else None
     if hidden is None or type(name) is not str:
         return None

@@ -3,14 +3,14 @@ from typing import List, Optional
 from cntk_nbhelp.ruleapi import UNKNOWN, ErrorContext, Expr, Finding, edits, live
 
 from ._classes import function_label, function_source, own_method, subclasses_of
-from ._hidden import FailedCallback, hidden_in
+from ._hidden import FailedCallback, failed_callback
 
 METHODS = ("forward", "backward", "infer_outputs", "next_minibatch")  # Each has a variant.
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report a method whose result CNTK could not read."""
-    hidden = hidden_in(ctx)
+    hidden = failed_callback(ctx)
     if hidden is None or not hidden.is_before_user_code:
         return None
     method, cls, cause = hidden.caller.lstrip("_"), type(hidden.owner), hidden.ctx.exception.__cause__
