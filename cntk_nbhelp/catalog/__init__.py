@@ -1,4 +1,4 @@
-"""What is known about CNTK's errors, as data: one TOML file for each entry, under `entries/<family>/`."""
+"""The catalog holds what is known about CNTK's errors: one TOML file for each entry, under `entries/<family>/`."""
 
 from .entry import Entry
 from .store import Catalog, Match, bundled

@@ -8,7 +8,7 @@ from typing import Dict, Iterable, NamedTuple, Optional
 from cntk_nbhelp.failure import Failure
 
 from .api_names import SEPARATE_MODULES, SEQUENCE, OldName, api_names, last, release_name
-from .api_wording import argument_story, name_story, replacement, usual
+from .api_wording import argument_story, name_story, replacement, usual_spelling
 from .entry import Entry, FixTemplate, VersionRange
 from .patterns import Pattern, Text
 from .releases import LAST_RELEASE
@@ -39,27 +39,29 @@ _WRONG_COUNT = re.compile(r"(?<![\w.])(\w+)\(\)\s+(takes|missing|got multiple va
 
 
 class Answer(NamedTuple):
+    """This is the entry that a message belongs to, with a title and a cause worded for the name in it."""
+
     entry_id: str
-    name: str  # the one that is missing
+    name: str  # This is the name that is missing.
     title: str
     cause: str
-    successor: str = ""  # what to write instead
+    successor: str = ""  # This is what to write instead.
     added_in: str = ""
     gone_in: str = ""
 
 
-@functools.lru_cache(maxsize=4)  # each entry that shares a message asks about it
+@functools.lru_cache(maxsize=4)  # Each entry that shares a message asks about it.
 def answer_for(failure: Failure) -> Optional[Answer]:
     """Return the answer, or None if the text does not show that the message is about a name of CNTK's."""
     text = Text(failure.headline)
     imports = _IMPORTED.findall(failure.whole_text)
     module = (_IMPORTED.findall(failure.error.frames) or imports or [""])[-1]
-    is_shown = failure.platform.live or bool(_SIGN_OF_CNTK.search(failure.whole_text))
-    if "ImportError: No module named cntk." in failure.headline:  # Python 2's words when all of CNTK is missing
+    shows_cntk = failure.platform.live or bool(_SIGN_OF_CNTK.search(failure.whole_text))
+    if "ImportError: No module named cntk." in failure.headline:  # Python 2 says this when all of CNTK is missing.
         return None
     keyword = _NO_KEYWORD.search(failure.headline)
     if keyword:
-        return _about_keyword(keyword.group(1), keyword.group(2), is_shown)
+        return _about_keyword(keyword.group(1), keyword.group(2), shows_cntk)
     count = _WRONG_COUNT.search(failure.headline)
     if count:
         return _about_argument_count(count.group(1), count.group(2) == "missing", failure)
@@ -67,14 +69,14 @@ def answer_for(failure: Failure) -> Optional[Answer]:
     if found:
         return about_name("cntk" + found["rest"], found["name"]) if found["rest"][:1] in ("", ".") else None
     found = _captures(_NO_MODULE, text)
-    if found:  # Python 2 leaves out the part that it did find
-        return _about_module(module if f"{module}.".count(f".{found['name']}.") else found["name"])
+    if found:  # Python 2 leaves out the part that it did find.
+        return _about_module(module if f".{found['name']}." in f"{module}." else found["name"])
     found = _captures(_NO_IMPORT, text)
     if found:
-        return about_name(module, found["name"]) if module else _about_bare_name(found["name"], is_shown)
+        return about_name(module, found["name"]) if module else _about_bare_name(found["name"], shows_cntk)
     found = _captures(_NO_ATTRIBUTE, text)
     if found:
-        return _about_attribute(found["name"], text.squashed, is_shown)
+        return _about_attribute(found["name"], text.squashed, shows_cntk)
     found = _captures(_NO_GLOBAL, Text(failure.headline.replace("global name", "name")))
     if not found:
         return None
@@ -83,7 +85,7 @@ def answer_for(failure: Failure) -> Optional[Answer]:
 
 
 def _looked_up_in_source(message: Text, frames: str) -> Optional[Dict[str, str]]:
-    """Find the module that Python 2's message leaves out in the traceback's line of source."""
+    """Return the captures of Python 2's message, with the module that it omits taken from the traceback's source."""
     found = _captures(_NO_NAME_IN_SOME_MODULE, message)
     paths = re.findall(rf"(?<![\w.])(?:C|cntk)((?:\.\w+)*)\.{re.escape(found['name'])}\b", frames) if found else []
     return {**found, "rest": paths[-1]} if found and paths else None
@@ -95,7 +97,7 @@ def worded(entry: Entry, failure: Failure) -> Entry:
     if answer is None or answer.entry_id != entry.id:
         return entry
     fixes = [FixTemplate(f"Use `{answer.successor}`", {})] if answer.successor else []
-    hint = _hint(answer, failure)
+    hint = _version_hint(answer, failure)
     versions = [VersionRange(note=hint)] if hint else entry.versions
     return entry._replace(title=answer.title, cause=answer.cause, fixes=[*fixes, *entry.fixes], versions=versions)
 
@@ -104,15 +106,17 @@ def nearest(name: str, known: Iterable[str], likeness: float = 0.75) -> str:
     """Return the name that was probably meant, or nothing. Case and underscores are the commonest slips."""
     plain: Dict[str, str] = {}
     for each in sorted(known, key=lambda each: each[:1].isupper() != name[:1].isupper()):
-        plain.setdefault(_plain(each), each)
-    close = difflib.get_close_matches(_plain(name), plain, 1, likeness)
+        plain.setdefault(_normalised(each), each)
+    close = difflib.get_close_matches(_normalised(name), plain, 1, likeness)
     return plain[close[0]] if close else ""
 
 
 def about_name(module: str, name: str) -> Optional[Answer]:
+    """Return why a module of CNTK lacks a name, or None if the name is private or the module is unknown."""
     table = api_names()
-    module = "cntk.utils" if module == "cntk.internal.utils" else module  # which `cntk.utils` happens to be in 2.7
-    written, owner = usual(f"{module}.{name}"), table.follow(module, [])
+    # In 2.7, `cntk.utils` happens to be `cntk.internal.utils`.
+    module = "cntk.utils" if module == "cntk.internal.utils" else module
+    written, owner = usual_spelling(f"{module}.{name}"), table.follow(module, [])
     route = table.follow(module, [name])
     if name.startswith("_") or name == "cntk_py" or owner.unknown:
         return None
@@ -127,9 +131,10 @@ def about_name(module: str, name: str) -> Optional[Answer]:
 
 
 def _never_there(module: str, name: str, written: str) -> Answer:
+    """Return the answer for a name that no release had in this module: borrowed, misplaced or unknown."""
     table = api_names()
     home, known = table.home(name), sorted(table.exports.get(module, ()))
-    borrowed = next((row for old, row in table.borrowed.items() if _plain(old) == _plain(name)), None)
+    borrowed = next((row for old, row in table.borrowed.items() if _normalised(old) == _normalised(name)), None)
     if borrowed and home in ("", *SEPARATE_MODULES):
         cause = f"That name belongs to Keras, TensorFlow, PyTorch or NumPy. CNTK's counterpart is `{borrowed.new}`."
         return Answer(BORROWED, name, f"CNTK has no `{name}`", f"{cause} {borrowed.note}".strip(), borrowed.new)
@@ -138,12 +143,12 @@ def _never_there(module: str, name: str, written: str) -> Answer:
         cause += "`sequence.reduce_sum` and `sequence.reduce_max`; build others from those, or with `layers.Fold`."
         return Answer(UNKNOWN, name, f"CNTK has no `{written}`", cause)
     if home:
-        path = usual(f"{home}.{name}")
+        path = usual_spelling(f"{home}.{name}")
         title = f"`{name}` is in `{path.rpartition('.')[0]}`, not in `{written.rpartition('.')[0]}`"
         return Answer(MISPLACED, name, title, f"There is no `{written}`. The full name is `{path}`.", path)
     everywhere = [each for path, names in table.exports.items() if path != "cntk.internal" for each in sorted(names)]
     near = nearest(name, [*known, *everywhere])
-    path = usual(f"{module if near in known else table.home(near)}.{near}") if near else ""
+    path = usual_spelling(f"{module if near in known else table.home(near)}.{near}") if near else ""
     cause = f"The nearest name that it has is `{path}`." if near else f"`dir({module})` lists the names that it has."
     return Answer(UNKNOWN, name, f"CNTK has no `{written}`", f"CNTK {LAST_RELEASE} has no `{name}`. {cause}", path)
 
@@ -169,45 +174,45 @@ def _about_module(module: str) -> Optional[Answer]:
     return Answer(MISPLACED, name, f"`{module}` is not a module", cause, f"from {owner} import {name}")
 
 
-def _about_attribute(name: str, squashed: str, is_shown: bool) -> Optional[Answer]:
+def _about_attribute(name: str, squashed: str, shows_cntk: bool) -> Optional[Answer]:
     table = api_names()
     row = table.members.get(name)
     if row:
         owners = ("variable", "function") if row.old.startswith("Function") else ("minibatchdata",)
         return _removed(row, name, row.old) if any(f"{owner}object" in squashed for owner in owners) else None
-    if "moduleobjecthas" in squashed:  # before Python 3.5, the module is not named
-        return _about_bare_name(name, is_shown)
+    if "moduleobjecthas" in squashed:  # Before Python 3.5, the module is not named.
+        return _about_bare_name(name, shows_cntk)
     # `ImageDeserializer` was a class, and is a function now.
     for owner, sign in (("ImageDeserializer", "functionobjecthas"), ("DeviceDescriptor", "devicedescriptor")):
-        row = table.old_name(f"cntk.{owner}", name) if sign in squashed and (is_shown or "_" in name) else None
+        row = table.old_name(f"cntk.{owner}", name) if sign in squashed and (shows_cntk or "_" in name) else None
         if row:
             return _removed(row, name, row.old)
     return None
 
 
-def _about_bare_name(name: str, is_shown: bool) -> Optional[Answer]:
-    """Answer for a name with no module. Without a sign of CNTK, it must be one that no other library has."""
+def _about_bare_name(name: str, shows_cntk: bool) -> Optional[Answer]:
+    """Return the answer for a name with no module. Without a sign of CNTK, it must be one that no other library has."""
     table = api_names()
     row = table.old_name("cntk", name)
     is_distinctive = name.count("_") > 1 or name in ("adam_sgd", "placeholder_variable", "LayerStack")
-    if row and not row.deprecated and name not in ("default", "best") and (is_shown or is_distinctive):
+    if row and not row.deprecated and name not in ("default", "best") and (shows_cntk or is_distinctive):
         return _removed(row, name, name)
-    return _newer(name, name) if name in table.added and len(name) > 7 and is_shown else None
+    return _newer(name, name) if name in table.added and len(name) > 7 and shows_cntk else None
 
 
-def _about_keyword(function: str, keyword: str, is_shown: bool) -> Optional[Answer]:
+def _about_keyword(function: str, keyword: str, shows_cntk: bool) -> Optional[Answer]:
     table = api_names()
 
     def is_called(name: str) -> bool:
         return name == function or (function == "__init__" and name[:1].isupper())
 
     row = next((row for row in table.keywords if row.old == keyword and is_called(last(row.function))), None)
-    if function == "transpose" and keyword in ("axis1", "axis2") and is_shown:
+    if function == "transpose" and keyword in ("axis1", "axis2") and shows_cntk:
         row = table.signatures[function]
-    if row and not row.deprecated and (is_shown or keyword not in ("ratio", "loss_function", "restore")):
+    if row and not row.deprecated and (shows_cntk or keyword not in ("ratio", "loss_function", "restore")):
         title = f"`{last(row.function)}` no longer takes `{keyword}`"
         return Answer(ARGUMENT_REMOVED, keyword, title, argument_story(row), row.new, gone_in=row.gone_in)
-    if not is_shown:
+    if not shows_cntk:
         return None
     added = next(
         (name for name in table.added if name.endswith(f"({keyword})") and is_called(name.partition("(")[0])), ""
@@ -220,7 +225,8 @@ def _about_keyword(function: str, keyword: str, is_shown: bool) -> Optional[Answ
         written = f"{function}({keyword}=...)"
         return _newer(written, written)._replace(name=keyword)
     others = table.borrowed_keywords.get(keyword, [])
-    cause = f"`help({usual(f'{table.home(function)}.{function}')})` lists the arguments that it takes."
+    path = usual_spelling(f"{table.home(function)}.{function}")
+    cause = f"`help({path})` lists the arguments that it takes."
     if others:
         cause = f"`{keyword}` is a keyword of other libraries; where CNTK has the setting, it is `{others[0]}`. {cause}"
     return Answer(KEYWORD_UNKNOWN, keyword, f"`{function}` has no argument `{keyword}`", cause)
@@ -231,7 +237,7 @@ def _pasted_path(name: str, failure: Failure) -> str:
     home, text = api_names().home(name), failure.whole_text
     is_plain_word = name.isalpha() and name.islower() and "swig_helper" not in text and f"C.{name}(" not in text
     is_doubtful = failure.platform.live or is_plain_word or "keras" in text.lower()
-    return usual(f"{home}.{name}") if home and not is_doubtful else ""
+    return usual_spelling(f"{home}.{name}") if home and not is_doubtful else ""
 
 
 def _about_import(name: str, failure: Failure) -> Optional[Answer]:
@@ -280,7 +286,8 @@ def _newer(name: str, written: str) -> Answer:
     return Answer(NEWER, name, f"`{written}` needs a newer CNTK", cause, added_in=added_in)
 
 
-def _hint(answer: Answer, failure: Failure) -> str:
+def _version_hint(answer: Answer, failure: Failure) -> str:
+    """Return the version hint for an answer, or nothing."""
     if answer.added_in and has_release(failure.platform, answer.added_in):
         return f"`{answer.name}` came in {answer.added_in}, so another installation must be the one imported."
     if answer.added_in:
@@ -291,10 +298,11 @@ def _hint(answer: Answer, failure: Failure) -> str:
 
 
 def _captures(pattern: Pattern, text: Text) -> Optional[Dict[str, str]]:
+    """Return the pattern's captures without layout marks, or None unless it captures a dotted `name`."""
     found = pattern.match(text)
     tidy = found and {key: re.sub(r"[\s*\\]", "", value) for key, value in found.items()}
     return tidy if tidy and re.fullmatch(r"[\w.]{1,100}", tidy["name"]) else None
 
 
-def _plain(name: str) -> str:
+def _normalised(name: str) -> str:
     return name.lower().replace("_", "")

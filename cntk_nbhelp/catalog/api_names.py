@@ -1,4 +1,4 @@
-"""The table of API names: what became of each old name, when each new one came, and where 2.7 keeps them all."""
+"""The table of API names says what became of each old name, when each new one came, and where 2.7 keeps them all."""
 
 import functools
 import os
@@ -6,25 +6,25 @@ import re
 from typing import Any, Dict, FrozenSet, List, NamedTuple, Optional, Sequence
 
 SEQUENCE = "cntk.ops.sequence"
-SEQUENCE_ATTRIBUTE = "cntk.sequence"  # the usual spelling, which cannot be imported from
+SEQUENCE_ATTRIBUTE = "cntk.sequence"  # This is the usual spelling, but it cannot be imported from.
 
 # Their names mean something else in other modules: `sequence.reduce_sum` is not `reduce_sum`.
 SEPARATE_MODULES = (SEQUENCE, "cntk.random", "cntk.io.transforms")
 
 
 class OldName(NamedTuple):
-    """A module, a name in one, or a member of a class. With neither `new` nor `becomes`, the note says what to do."""
+    """This is an old module, name or class member. With neither `new` nor `becomes`, the note says what to do."""
 
     old: str
     new: str = ""
-    gone_in: str = ""  # the first release known to lack it
+    gone_in: str = ""  # This is the first release known to lack it.
     note: str = ""
-    deprecated: bool = False  # 2.7 still has it
-    differs: bool = False  # the successor may behave otherwise, as the note says
-    import_only: bool = False  # a module that is still an attribute of `cntk`
-    same_until: Optional[int] = None  # only this many positional arguments keep their meaning
+    deprecated: bool = False  # 2.7 still has it.
+    differs: bool = False  # The successor may behave otherwise, as the note says.
+    import_only: bool = False  # The module cannot be imported, but is still an attribute of `cntk`.
+    same_until: Optional[int] = None  # Only this many positional arguments keep their meaning.
     parameters: Sequence[str] = ()
-    becomes: str = ""  # what a call turns into, in terms of `{new}` and the parameters
+    becomes: str = ""  # A call turns into this, in terms of `{new}` and the parameters.
 
     @property
     def is_convertible(self) -> bool:
@@ -32,7 +32,7 @@ class OldName(NamedTuple):
 
 
 class OldArgument(NamedTuple):
-    """A keyword, or a whole form of call. With no `new`, and not `dropped`, the note says what to do."""
+    """This is an old keyword or form of call. With no `new`, and not `dropped`, the note says what to do."""
 
     function: str
     old: str
@@ -40,16 +40,16 @@ class OldArgument(NamedTuple):
     gone_in: str = ""
     note: str = ""
     deprecated: bool = False
-    dropped: bool = False  # no longer needed
+    dropped: bool = False  # It is no longer needed.
 
 
 class Route(NamedTuple):
-    """Where a dotted name leads in 2.7."""
+    """This is where a dotted name leads in 2.7."""
 
     path: str
-    rows: Sequence[OldName] = ()  # the changes on the way; none if only its module was wrong
+    rows: Sequence[OldName] = ()  # These are the changes on the way; there are none if only its module was wrong.
     is_changed: bool = False
-    unknown: str = ""  # the first part that neither 2.7 nor the table has
+    unknown: str = ""  # This is the first part that neither 2.7 nor the table has.
 
 
 class ApiNames:
@@ -72,7 +72,7 @@ class ApiNames:
         self.borrowed_keywords = {name: text.split() for name, text in table["borrowed_keywords"].items()}
 
     def follow(self, module: str, attributes: Sequence[str], extra: Sequence[OldName] = ()) -> Route:
-        """From an imported module through its attributes. `extra` are more names to replace where missing."""
+        """Return where an imported module and its attributes lead. `extra` are more names to replace where missing."""
         route = self._import(module, extra)
         for name in attributes:
             is_lost = route.unknown or (route.rows and not route.rows[-1].is_convertible)
@@ -80,6 +80,7 @@ class ApiNames:
         return route
 
     def _import(self, module: str, extra: Sequence[OldName]) -> Route:
+        """Return where an import of this module leads."""
         if module == SEQUENCE_ATTRIBUTE:
             return Route(SEQUENCE, is_changed=True)
         old = max((old for old in self.modules if f"{module}.".startswith(f"{old}.")), key=len, default="")
@@ -92,10 +93,12 @@ class ApiNames:
             if row:
                 route = Route(row.new, [row], True)
             else:
-                route = route._replace(path=f"{route.path}.{name}", unknown=route.unknown or name * is_missing)
+                unknown = route.unknown or (name if is_missing else "")
+                route = route._replace(path=f"{route.path}.{name}", unknown=unknown)
         return route
 
     def _step(self, route: Route, name: str, extra: Sequence[OldName]) -> Route:
+        """Return the route extended by one attribute."""
         owner, path = route.path, f"{route.path}.{name}"
         if path in self.modules and not self.modules[path].import_only:
             return Route(self.modules[path].new, [*route.rows, self.modules[path]], True)
@@ -111,7 +114,7 @@ class ApiNames:
         return Route(f"{home}.{name}", route.rows, True)
 
     def old_name(self, owner: str, name: str) -> Optional[OldName]:
-        """The row for a name that was looked up in a module or class of 2.7."""
+        """Return the row for a name that was looked up in a module or class of 2.7, or None."""
         for row in self._by_name.get(name, ()):
             row_owner = row.old.rpartition(".")[0]
             if last(row_owner)[0].isupper():
@@ -127,14 +130,14 @@ class ApiNames:
         return None
 
     def home(self, name: str) -> str:
-        """The module to take a name from in 2.7, or nothing."""
+        """Return the module to take a name from in 2.7, or nothing."""
         return next((module for module, names in self.exports.items() if name in names), "")
 
     def old_keywords(self, function: str) -> Dict[str, OldArgument]:
         return {row.old: row for row in self.keywords if last(row.function) == last(function)}
 
     def spellings(self, path: str) -> List[str]:
-        """The dotted names that lead to the same thing, best first."""
+        """Return the dotted names that lead to the same thing, best first."""
         if f"{path}.".startswith(f"{SEQUENCE}."):
             return [SEQUENCE_ATTRIBUTE + path[len(SEQUENCE) :], path]
         owner, _, name = path.rpartition(".")
@@ -145,11 +148,12 @@ class ApiNames:
 
 
 def last(path: str) -> str:
+    """Return the last part of a dotted name."""
     return path.rpartition(".")[2]
 
 
 def release_name(version: str) -> str:
-    """`2.0 beta 6` for `2.0.beta6`."""
+    """Return a version as prose writes it: `2.0 beta 6` for `2.0.beta6`."""
     return re.sub(r"\.(beta|rc)(\d+)", r" \1 \2", version).replace("rc", "RC")
 
 
@@ -160,7 +164,8 @@ def api_names() -> ApiNames:
 
 @functools.lru_cache(maxsize=None)
 def read_table(name: str) -> Dict[str, Any]:
-    from .validation import tomllib  # type: ignore[attr-defined]  # slow to import, and most errors need no table
+    # The parser is slow to import, and most errors need no table.
+    from .validation import tomllib  # type: ignore[attr-defined]
 
     with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8") as stream:
         return tomllib.loads(stream.read())

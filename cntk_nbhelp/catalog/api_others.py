@@ -1,4 +1,4 @@
-"""The table of what Python 3 and the libraries around CNTK have removed, and of the packages that tutorials import."""
+"""This table lists what Python 3 and the libraries around CNTK removed, and the packages that tutorials import."""
 
 import functools
 import re
@@ -10,7 +10,7 @@ PYTHON_3 = "Python 3"
 
 
 class Removal(NamedTuple):
-    """One removed thing. With no successor of any kind, its note says what to do."""
+    """This is one removed thing. With no successor of any kind, its note says what to do."""
 
     old: str
     gone_in: str  # This is the library, or `Python 3`.
@@ -32,6 +32,7 @@ class Removal(NamedTuple):
         return self.old.rpartition(".")[2]
 
     def is_of(self, owner: str) -> bool:
+        """Return whether `owner` matches the part of `old` before the last dot, which is a regular expression."""
         return re.fullmatch(self.old.rpartition(".")[0], owner) is not None
 
 

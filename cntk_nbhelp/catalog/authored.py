@@ -1,4 +1,4 @@
-"""Entries that an author wrote: in a cell, in files beside the notebook, or in an installed package."""
+"""Load the entries that an author wrote: in a cell, in files beside the notebook, or in an installed package."""
 
 import glob
 import importlib.util
@@ -20,9 +20,9 @@ _NEVER_INHERITED = ("family", "origin", "given", "sources", "examples", "reporte
 _MAGIC = re.compile(r"\s*%%cntk_entry\b")
 
 
-class Loaded(NamedTuple):
+class LoadedEntries(NamedTuple):
     entries: List[Entry]
-    problems: List[str]  # each names its file, and its line and field if it has them
+    problems: List[str]  # Each names its file, and its line and field if it has them.
 
 
 def entry_from(text: str, name: str, origin: str = "") -> Entry:
@@ -53,15 +53,22 @@ def _inherited(entry_id: str) -> Dict[str, Any]:
 
 
 def _as_typed(text: str) -> str:
-    """Without what copying from a web page or saving on another system adds. Lines keep their numbers."""
+    """Return the text without what copying from a web page or saving on another system adds.
+
+    Lines keep their numbers.
+    """
     text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff")).replace("\xa0", " ")
     text = re.sub(r"\A(\s*)```\w*|```\s*\Z", lambda fence: fence.group(1) or "", text)
     return re.sub(r"\A(\s*)%%cntk_entry\b", r"\1", text)
 
 
 def files_of(source: str) -> List[str]:
-    """The entry files that a file's, a folder's or a package's name stands for. Raises ValueError if there are none."""
-    folder = source if os.path.isdir(source) else None if os.path.exists(source) else _package_folder(source)
+    """Return the entry files that a file's, a folder's or a package's name stands for. Raises ValueError if none."""
+    folder = None
+    if os.path.isdir(source):
+        folder = source
+    elif not os.path.exists(source):
+        folder = _package_folder(source)
     files = sorted(glob.glob(os.path.join(glob.escape(folder), "*.toml"))) if folder else [source]
     if not files:
         raise ValueError(f"{source}: there is no .toml file in {folder}")
@@ -73,11 +80,11 @@ def files_beside(folder: str) -> List[str]:
     return sorted(glob.glob(os.path.join(glob.escape(folder), ENTRIES_BESIDE_NOTEBOOK)))
 
 
-def read(files: Iterable[str]) -> Loaded:
-    """A bad file is reported, and the rest still load."""
-    loaded = Loaded([], [])
+def read(files: Iterable[str]) -> LoadedEntries:
+    """Return the entries in the files. A bad file is listed among the problems, and the rest still load."""
+    loaded = LoadedEntries([], [])
     for file in files:
-        origin = code(os.path.basename(file), MAX_NAME_CHARACTERS)  # its folder could name the user
+        origin = code(os.path.basename(file), MAX_NAME_CHARACTERS)  # Its folder could name the user.
         try:
             texts = _cells_of(file) if file.lower().endswith(".ipynb") else {file: text_of(file)}
         except ValueError as problem:
@@ -110,7 +117,7 @@ def _cells_of(file: str) -> Dict[str, str]:
 
 
 def text_of(file: str) -> str:
-    """Raises ValueError."""
+    """Return the text of an entry file. Raises ValueError."""
     from cntk_nbhelp.files.opening import MISSING, obstacle, read_bytes, size_of
     from cntk_nbhelp.text.decoding import NotText, decode
 
@@ -138,7 +145,7 @@ def loaded_again(loads: Iterable[Tuple[str, Optional[str]]]) -> List[Entry]:
 
 
 class AuthoredEntries:
-    """The entries of one notebook, on top of the bundled ones."""
+    """This holds the entries of one notebook, on top of the bundled ones."""
 
     def __init__(self) -> None:
         self._entries: Dict[str, Entry] = {}
@@ -147,7 +154,7 @@ class AuthoredEntries:
         self.loads: List[Tuple[str, Optional[str]]] = []
 
     def load(self, sources: Iterable[str]) -> Tuple[int, List[str]]:
-        """Returns how many entries loaded, and why the others did not."""
+        """Load files, folders or packages, and return how many entries loaded and why the others did not."""
         count, problems = 0, []
         for source in sources:
             try:
@@ -155,7 +162,7 @@ class AuthoredEntries:
                 self.loads += [(os.path.abspath(file), None) for file in files]
                 loaded = read(files)
             except ValueError as problem:
-                loaded = Loaded([], [str(problem)])
+                loaded = LoadedEntries([], [str(problem)])
             for entry in loaded.entries:
                 self.add(entry)
             count += len(loaded.entries)
@@ -163,7 +170,7 @@ class AuthoredEntries:
         return count, problems
 
     def load_cell(self, text: str, name: str) -> None:
-        """Raises ValueError."""
+        """Add the entry that a cell holds. Raises ValueError."""
         self.add(entry_from(text, name))
         self.loads.append((name, text))
 

@@ -19,7 +19,7 @@ from .patterns import Pattern
 
 
 class LazyEntry:
-    """`leads` holds the first literal of each of the entry's patterns."""
+    """This builds its entry on first use. `leads` holds the first literal of each of the entry's patterns."""
 
     def __init__(self, entry_id: str, leads: Sequence[str], load: Callable[[], Entry]) -> None:
         self.id = entry_id
@@ -41,13 +41,13 @@ class LazyEntry:
 
 
 def list_folder(folder: str) -> Tuple[List[LazyEntry], List[str]]:
-    """The entries in the subfolders of `folder`, and why some files were left out."""
+    """Return the entries in the subfolders of `folder`, and why some files were left out."""
     cache_file = os.path.join(cache_folder(), f"catalog-{__version__}-{zlib.crc32(os.fsencode(folder)):08x}")
     cached = _read_cache(cache_file)
     lines, listings, problems = {}, [], []
     for family, file, key in _entry_files(folder):
         try:
-            lines[key] = cached.get(key) or _line_for(file, family)
+            lines[key] = cached.get(key) or _cache_line(file, family)
             listings.append(_listing(lines[key], family))
         except ValueError as problem:
             problems.append(str(problem))
@@ -61,7 +61,7 @@ def _patterns(entry: Entry) -> List[Pattern]:
 
 
 def _entry_files(folder: str) -> Iterator[Tuple[str, str, str]]:
-    """Each file's family, its path, and a key that changes when it does."""
+    """Yield each file's family, its path, and a key that changes when it does."""
     for family in sorted(item.name for item in os.scandir(folder) if item.is_dir()):
         for file in sorted(os.scandir(os.path.join(folder, family)), key=lambda item: item.name):
             if file.name.endswith(".toml"):
@@ -69,13 +69,13 @@ def _entry_files(folder: str) -> Iterator[Tuple[str, str, str]]:
                 yield family, file.path, f"{family}/{file.name}:{status.st_mtime_ns}:{status.st_size}"
 
 
-def _line_for(file: str, family: str) -> str:
-    from .validation import parse  # importing the TOML parser takes longer than reading the cache
+def _cache_line(file: str, family: str) -> str:
+    from .validation import parse  # Importing the TOML parser takes longer than reading the cache.
 
     with open(file, encoding="utf-8") as stream:
         fields = parse(stream.read(), file)
     listing = LazyEntry.of(build(fields, family))
-    return "\t".join([listing.id, " ".join(listing.leads), json.dumps(fields)])  # a lead holds no white space
+    return "\t".join([listing.id, " ".join(listing.leads), json.dumps(fields)])  # A lead holds no white space.
 
 
 def _listing(line: str, family: str) -> LazyEntry:
@@ -85,13 +85,13 @@ def _listing(line: str, family: str) -> LazyEntry:
 
 def _read_cache(file: str) -> Dict[str, str]:
     with contextlib.suppress(OSError, ValueError), open(file, encoding="utf-8") as stream:
-        return dict(line.split("\t", 1) for line in stream if line.endswith("}\n"))  # a line cut short is parsed anew
+        return dict(line.split("\t", 1) for line in stream if line.endswith("}\n"))  # A line cut short is parsed anew.
     return {}
 
 
 def _write_cache(file: str, lines: Dict[str, str]) -> None:
     draft = f"{file}.{os.getpid()}"
-    with contextlib.suppress(OSError):  # a read-only home only makes the next start slower
+    with contextlib.suppress(OSError):  # A read-only home only makes the next start slower.
         os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
         with open(draft, "w", encoding="utf-8") as stream:
             stream.writelines(f"{key}\t{line.rstrip()}\n" for key, line in lines.items())

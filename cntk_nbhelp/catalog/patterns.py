@@ -22,12 +22,12 @@ MAX_CHARACTERS = 16_000
 
 
 def squash(text: str) -> str:
-    """Return the characters that count, one for one."""
-    return _IGNORED_RUN.sub("", text).replace("İ", "i").lower()  # the one letter whose lower case is longer
+    """Return the text in lower case, without the characters that matching ignores."""
+    return _IGNORED_RUN.sub("", text).replace("İ", "i").lower()  # Only `İ` is longer in lower case.
 
 
 class Text:
-    """A text made ready to be matched against many patterns."""
+    """This is a text made ready to be matched against many patterns."""
 
     def __init__(self, text: str) -> None:
         half = MAX_CHARACTERS // 2
@@ -41,18 +41,18 @@ class Text:
         return self._offsets[index]
 
     def find(self, literal: str, start: int) -> int:
-        """Find a literal as `str.find` does, but not inside a number (`failure 1` in `failure 13`) or after a drive."""
+        """Return the literal's index or -1, skipping one in a number (`failure 1` in `failure 13`) or after a drive."""
         at = self.squashed.find(literal, start)
         while at >= 0 and (self._splits_number(at) or self._splits_number(at + len(literal)) or self._ends_drive(at)):
             at = self.squashed.find(literal, at + 1)
         return at
 
     def ends_word(self, end: int) -> bool:
-        """Tell whether a word of the original ends where this index of the squashed text does."""
+        """Return whether a word of the original ends where this index of the squashed text does."""
         return not _WORD_GOES_ON.match(self.original, self.offset(end - 1) + 1)
 
     def _ends_drive(self, at: int) -> bool:
-        """Tell whether this is the colon of a Windows path, which does not end the path."""
+        """Return whether this is the colon of a Windows path, which does not end the path."""
         return self.squashed[at : at + 1] == ":" and bool(_DRIVE_COLON.match(self.original, self.offset(at)))
 
     def _splits_number(self, at: int) -> bool:
@@ -61,7 +61,10 @@ class Text:
 
 
 class Pattern:
-    """`{name}` stands for any text and captures it; at the very end it takes one word or quoted string."""
+    """This is a message pattern.
+
+    `{name}` stands for any text and captures it; at the very end it takes one word or quoted string.
+    """
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -72,7 +75,7 @@ class Pattern:
         self._ends_in_whole_word = bool(_QUOTED_END.search(source))
 
     def flaw(self) -> str:
-        """Say why this pattern cannot be used, or nothing."""
+        """Return why this pattern cannot be used, or nothing."""
         if not self.literals[0]:
             return "must start with literal text"
         if not all(self.literals[:-1]):

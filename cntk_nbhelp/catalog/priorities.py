@@ -1,4 +1,4 @@
-"""The named levels of an entry's `priority`. Among the entries that match one message, the higher is asked first."""
+"""These are the named levels of an entry's `priority`. Of the entries that match, the higher is asked first."""
 
 # Such an entry explains a general complaint of Python's. Even its rule gives way to any entry that knows the message.
 FALLBACK = -10

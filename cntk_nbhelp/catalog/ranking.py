@@ -13,15 +13,15 @@ from .vocabulary import ALIKE, KNOWN_WORDS, VAGUE, senses_in, stem, words_of
 MAX_WORDS = 60
 
 _SHORTLIST = 60
-_ALIKE_WEIGHT = 0.75  # of a word of like meaning, against the one that was typed
-_SATURATION = 1.5  # having all the words beats repeating one
-_SUBJECT_WEIGHT = 0.2  # an id or a title says what the entry is about, and a symptom only how it may show
-_SHARE_POWER = 1.5  # how much it costs an entry to leave some of the words unanswered
-_UNASKED_WEIGHT = 0.5  # a phrase that says more than the query is about something narrower
+_ALIKE_WEIGHT = 0.75  # A word of like meaning counts this much, against the one that was typed.
+_SATURATION = 1.5  # Having all the words beats repeating one.
+_SUBJECT_WEIGHT = 0.2  # An id or a title says what the entry is about, and a symptom only how it may show.
+_SHARE_POWER = 1.5  # This sets how much it costs an entry to leave some of the words unanswered.
+_UNASKED_WEIGHT = 0.5  # A phrase that says more than the query is about something narrower.
 _PRIOR_WEIGHT = 0.15
-_FALLBACK_WEIGHT = 0.8  # such an entry says only at which stage something failed
-_MIN_SHARE_OF_QUERY = 0.4  # an entry that accounts for less of what was typed does not fit
-_FULL_STRENGTH = 0.6  # a word that is only in the cause accounts for about half of itself
+_FALLBACK_WEIGHT = 0.8  # Such an entry says only at which stage something failed.
+_MIN_SHARE_OF_QUERY = 0.4  # An entry that accounts for less of what was typed does not fit.
+_FULL_STRENGTH = 0.6  # A word that is only in the cause accounts for about half of itself.
 _MIN_SHARE_OF_BEST = 0.4
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 
@@ -39,28 +39,28 @@ _TOPICS = {
     "gpu": "gpu cuda cudnn cublas curand cusparse nvidia device driver cpu",
 }
 _UNNAMED_TOPIC_WEIGHT = 0.75
-_HEADLINE_WEIGHT = 2  # of an id and of a title
-_PASSING_WORD_WEIGHT = 0.5  # people name their data set, model or machine, which no entry is about
+_HEADLINE_WEIGHT = 2  # An id and a title have this weight.
+_PASSING_WORD_WEIGHT = 0.5  # People name their data set, model or machine, which no entry is about.
 
 
-class _Sought(NamedTuple):
-    """One word of a query."""
+class _QueryWord(NamedTuple):
+    """This is one word of a query."""
 
-    forms: Dict[str, float]  # the terms that answer it, and how well
+    forms: Dict[str, float]  # These terms answer it, each with how well.
     rarity: float
-    is_subject: bool = True  # of some entry, as opposed to vague or mentioned in passing
-    is_absent: bool = False  # from every entry
+    is_subject: bool = True  # Some entry is about it; it is neither vague nor only mentioned in passing.
+    is_absent: bool = False  # No entry has it.
 
 
 class Index:
-    """For each term, how strongly each entry has it."""
+    """This records, for each term, how strongly each entry has it."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._entries = list(entries)
         self._postings: Dict[str, Dict[int, float]] = collections.defaultdict(dict)
         self._spellings = set(KNOWN_WORDS)
         for number, entry in enumerate(self._entries):
-            for weight, texts in _fields(entry):
+            for weight, texts in _weighted_texts(entry):
                 words = set(words_of(_PLACEHOLDER.sub(" ", "\n".join(texts))))
                 self._spellings |= words
                 terms = set(map(stem, words))
@@ -72,7 +72,7 @@ class Index:
         words = words_of(query)[:MAX_WORDS]
         terms = [stem(known) for at, word in enumerate(words, 1) for known in self._respelled(word, at == len(words))]
         senses = senses_in(set(terms))
-        sought = [self._sought(senses.get(term, term)) for term in sorted(set(terms))]
+        sought = [self._query_word(senses.get(term, term)) for term in sorted(set(terms))]
         if sum(word.is_absent for word in sought) > sum(word.is_subject for word in sought):
             return []
         whole = sum(word.rarity for word in sought)
@@ -93,18 +93,18 @@ class Index:
         shortlist.sort(key=lambda number: -scores[number])
         return [self._entries[one] for one in shortlist if scores[one] >= _MIN_SHARE_OF_BEST * scores[shortlist[0]]]
 
-    def _sought(self, term: str) -> _Sought:
+    def _query_word(self, term: str) -> _QueryWord:
         forms = {**dict.fromkeys(ALIKE.get(term, ()), _ALIKE_WEIGHT), term: 1.0}
         weights = [weight for form in forms for weight in self._postings.get(form, {}).values()]
         if max(weights, default=0) < _HEADLINE_WEIGHT:
-            return _Sought(forms, _PASSING_WORD_WEIGHT * self._rarity(term), False, is_absent=not weights)
+            return _QueryWord(forms, _PASSING_WORD_WEIGHT * self._rarity(term), False, is_absent=not weights)
         # A rare word for a common thing tells less than its own rarity suggests.
-        return _Sought(forms, (self._rarity(term) + min(map(self._rarity, forms))) / 2, term not in VAGUE)
+        return _QueryWord(forms, (self._rarity(term) + min(map(self._rarity, forms))) / 2, term not in VAGUE)
 
     def _rarity(self, term: str) -> float:
         return math.log(1 + len(self._entries) / (5 + len(self._postings.get(term, ()))))
 
-    def _strengths(self, word: _Sought) -> Dict[int, float]:
+    def _strengths(self, word: _QueryWord) -> Dict[int, float]:
         """Return, from 0 to 1, how strongly each entry has the word in its best form."""
         strengths: Dict[int, float] = {}
         for term, fit in word.forms.items():
@@ -112,7 +112,7 @@ class Index:
                 strengths[number] = max(strengths.get(number, 0), fit * weight / (weight + _SATURATION))
         return strengths
 
-    def _likeness(self, sought: Sequence[_Sought], phrase: str) -> float:
+    def _likeness(self, sought: Sequence[_QueryWord], phrase: str) -> float:
         """Return, from 0 to 1, how nearly the phrase says what the query does and no more."""
         terms = set(map(stem, words_of(phrase)))
         senses = senses_in(terms)
@@ -136,11 +136,12 @@ class Index:
         return guesses[:1] or next((pair for pair in halves if self._spellings.issuperset(pair)), [word])
 
 
-def _is_sought(terms: Set[str], sought: Sequence[_Sought]) -> bool:
+def _is_sought(terms: Set[str], sought: Sequence[_QueryWord]) -> bool:
     return any(not terms.isdisjoint(word.forms) for word in sought)
 
 
-def _fields(entry: Entry) -> Iterator[Tuple[float, Sequence[str]]]:
+def _weighted_texts(entry: Entry) -> Iterator[Tuple[float, Sequence[str]]]:
+    """Yield the texts of an entry that are searched, each group with its weight."""
     yield 2.5, entry.symptoms
     yield _HEADLINE_WEIGHT, [entry.id]
     yield _HEADLINE_WEIGHT, [entry.title]
@@ -153,7 +154,7 @@ def _fields(entry: Entry) -> Iterator[Tuple[float, Sequence[str]]]:
 def _prior(entry: Entry, typed: Sequence[str]) -> float:
     """Return how likely the mistake is, whatever the words. Common ones have gathered more reports and examples."""
     if entry.family == AUTHORED:
-        return 1.4  # an author wrote it for these very readers
+        return 1.4  # An author wrote it for these very readers.
     signs = len(entry.sources) + len(entry.reported) + len(entry.reproductions) + len(entry.symptoms)
     prior = 1 + _PRIOR_WEIGHT * math.log(1 + signs)
     if entry.priority <= LEVELS["fallback"]:

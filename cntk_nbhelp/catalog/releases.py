@@ -1,9 +1,10 @@
-"""The table of releases in `releases.toml`: what each one was built with, and what it runs on."""
+"""The table in `releases.toml` says what each release was built with, and what it runs on."""
 
 import functools
-import os
 import re
 from typing import NamedTuple, Optional, Sequence, Tuple
+
+from .api_names import read_table
 
 LAST_RELEASE = "2.7"
 
@@ -14,14 +15,14 @@ class Release(NamedTuple):
     cuda: str
     cudnn: str
     visual_studio: str
-    newest_gpu: str  # the last generation that its CUDA knows
+    newest_gpu: str  # This is the last generation that its CUDA knows.
     newest_capability: str
-    linux_driver: str  # the oldest NVIDIA driver that runs its CUDA
+    linux_driver: str  # This is the oldest NVIDIA driver that runs its CUDA.
     windows_driver: str
 
 
 def release_key(version: str) -> Tuple[int, ...]:
-    """Orders releases, with a release's betas and release candidates before it."""
+    """Return a sort key that puts a release's betas and release candidates before it. Raises ValueError."""
     found = re.match(r"(\d+)\.(\d+)(?:\.(\d+))?(?:[ .-]*(beta|rc)[ .]*(\d+))?", version, re.I)
     if not found:
         raise ValueError(f"{version!r} is not a CNTK version")
@@ -31,15 +32,12 @@ def release_key(version: str) -> Tuple[int, ...]:
 
 @functools.lru_cache(maxsize=None)
 def releases() -> Sequence[Release]:
-    """Oldest first."""
-    from .validation import tomllib  # type: ignore[attr-defined]  # slow to import, and most errors need no table
-
-    with open(os.path.join(os.path.dirname(__file__), "releases.toml"), encoding="utf-8") as stream:
-        table = tomllib.loads(stream.read())
+    """Return all releases, oldest first."""
+    table = read_table("releases.toml")
     return [Release(**row, **table["cuda"][row["cuda"]]) for row in table["releases"]]
 
 
 def find_release(version: str) -> Optional[Release]:
-    """None for a preview or a version that was never released, whose toolchain is not known."""
+    """Return the release, or None for a preview or a version that was never released, whose toolchain is not known."""
     key = release_key(version)
     return next((release for release in releases() if release_key(release.version) == key), None)

@@ -14,7 +14,7 @@ from .ranking import Index
 from .store import Catalog
 
 MAX_HITS = 8
-MAX_CHARACTERS = 100_000  # of a longer text the end is read, since the error comes last
+MAX_CHARACTERS = 100_000  # Of a longer text the end is read, since the error comes last.
 
 _MAX_MESSAGE_CHARACTERS = 2000
 

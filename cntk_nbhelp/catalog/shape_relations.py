@@ -1,4 +1,4 @@
-"""How the shape that a message says was given can relate to the one that was wanted."""
+"""Test how the shape that a message says was given relates to the one that was wanted."""
 
 import functools
 import operator
@@ -10,7 +10,7 @@ Shape = Tuple[int, ...]
 _SHAPE = re.compile(r"\[?((?:\d{1,12}(?: x \d{1,12}){0,11})?)\]?")
 
 
-def _count(shape: Shape) -> int:
+def _size(shape: Shape) -> int:
     return functools.reduce(operator.mul, shape, 1)
 
 
@@ -32,7 +32,7 @@ RELATIONS: Dict[str, Callable[[Shape, Shape], bool]] = {
     "first-axis-missing": lambda given, wanted: len(wanted) > 1 and wanted[0] > 1 and given == wanted[1:],
     "one-number": lambda given, wanted: len(wanted) == 1 and wanted[0] > 1 and given[-1:] in ((), (1,)),
     "transposed": _is_transposed,
-    "same-count": lambda given, wanted: any(_count(given[at:]) == _count(wanted) for at in range(len(given))),
+    "same-count": lambda given, wanted: any(_size(given[at:]) == _size(wanted) for at in range(len(given))),
 }
 
 
@@ -42,6 +42,6 @@ def shows_relation(name: str, captures: Mapping[str, str]) -> bool:
 
 
 def _shape(printed: Optional[str]) -> Optional[Shape]:
-    """Return None for a shape that is absent, cut short or has a free size."""
+    """Return the printed shape as numbers, or None if it is absent, cut short or has a free size."""
     found = _SHAPE.fullmatch(printed) if printed else None
     return tuple(map(int, re.findall(r"\d+", found.group(1)))) if found else None

@@ -1,4 +1,4 @@
-"""The names and parameters of all that CNTK 2.7 offers, from a table that `tools/api_tables.py` generates."""
+"""Look up the names and parameters of CNTK 2.7, in a table that `tools/api_tables.py` generates."""
 
 import functools
 import inspect
@@ -20,6 +20,7 @@ class Signature(NamedTuple):
         return self.names.index(name) if name in self.names[: self.positional] else None
 
     def shown(self, function: str) -> str:
+        """Return the signature as a card writes it, such as `f(x, axis=…)`."""
         parameters = [name if at < self.required else f"{name}=…" for at, name in enumerate(self.names)]
         return f"{function}({', '.join(parameters)})"
 
@@ -41,6 +42,7 @@ def parameters_of(function: Any) -> str:
 
 
 def parsed(parameters: str) -> Signature:
+    """Return the signature for parameters in the form that `parameters_of` gives."""
     words = parameters.split()
     named = [word for word in words if not word.startswith("*")]
     positional = next((at for at, word in enumerate(words) if word.startswith("*")), len(words))

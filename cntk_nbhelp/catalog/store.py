@@ -23,9 +23,9 @@ _NODE_UID = re.compile(
 class Match(NamedTuple):
     entry: Entry
     captures: Dict[str, str]
-    is_shared: bool = False  # by one of the entry's `shared_patterns`
-    is_also_shared: bool = False  # one of those fits, whether or not one of its own does
-    is_inferred: bool = False  # no pattern fits, but the wording or the place of the error points to the entry
+    is_shared: bool = False  # It matched by one of the entry's `shared_patterns`.
+    is_also_shared: bool = False  # One of those fits, whether or not one of its own does.
+    is_inferred: bool = False  # No pattern fits, but the wording or the place of the error points to the entry.
 
     @property
     def needs_evidence(self) -> bool:
@@ -33,16 +33,16 @@ class Match(NamedTuple):
 
     @property
     def is_authors_own(self) -> bool:
-        """Tell whether an author added the entry, as opposed to rewording a bundled one."""
+        """Return whether an author added the entry, as opposed to rewording a bundled one."""
         return self.entry.family == AUTHORED and not self.needs_evidence and bundled().get(self.entry.id) is None
 
 
 class Catalog:
-    """Entries by id. A later entry replaces an earlier one with its id."""
+    """This holds entries by id. A later entry replaces an earlier one with its id."""
 
     def __init__(self, entries: Iterable[Union[Entry, LazyEntry]], problems: Sequence[str] = ()) -> None:
         self._listings = {entry.id: entry if isinstance(entry, LazyEntry) else LazyEntry.of(entry) for entry in entries}
-        self.problems = problems  # why some files were left out
+        self.problems = problems  # These say why some files were left out.
 
     def __iter__(self) -> Iterator[Entry]:
         return (listing.entry for listing in self._listings.values())
@@ -58,13 +58,15 @@ class Catalog:
 
     @cached_property
     def lead_index(self) -> Dict[str, List[Tuple[int, str, LazyEntry]]]:
-        """Index the leads by their first characters, so that a larger catalog costs no more."""
+        """Return the leads by their first characters, so that a larger catalog costs no more.
+
+        Each comes as its entry's place in the catalog, the lead, and the entry.
+        """
         index: Dict[str, List[Tuple[int, str, LazyEntry]]] = {"": []}
         for place, listing in enumerate(self._listings.values()):
             for lead in listing.leads:
-                index.setdefault(lead[:_KEY_LENGTH] if len(lead) >= _KEY_LENGTH else "", []).append(
-                    (place, lead, listing)
-                )
+                key = lead[:_KEY_LENGTH] if len(lead) >= _KEY_LENGTH else ""
+                index.setdefault(key, []).append((place, lead, listing))
         return index
 
     def _candidates(self, squashed: str) -> Iterator[Tuple[Pattern, Entry]]:
@@ -98,18 +100,19 @@ class Catalog:
 
 
 def _table_confirms(entry: Entry, failure: Failure) -> bool:
-    from .api_answers import answer_for  # most errors need no table
+    from .api_answers import answer_for  # Most errors need no table.
 
     answer = answer_for(failure)
     return answer is not None and answer.entry_id == entry.id
 
 
 def conditions_hold(owner: Union[Entry, Case], text: Text) -> bool:
+    """Return whether the text meets the `when` and `unless` of an entry or a case."""
     return (not owner.when or _any_in(owner.when, text)) and not _any_in(owner.unless, text)
 
 
 def shows_signs(entry: Entry, failure: Failure) -> bool:
-    """Tell whether the report shows that another program's error is about CNTK, for an entry that explains such."""
+    """Return whether the report shows that another program's error is about CNTK, for an entry that explains such."""
     if not entry.signs:
         return False
     return _any_in(entry.signs, Text(failure.whole_text)) or bool(_NODE_UID.search(failure.whole_text))

@@ -58,6 +58,7 @@ def _is_for_others(fix: FixTemplate, platform: Platform) -> bool:
 
 
 def _with_snippet(fix: FixTemplate, platform: Platform) -> Fix:
+    """Return the fix with the snippet that best suits the platform, or with none if none is usable."""
     terminal = "powershell" if platform.os == "Windows" else "shell"
     for language in (platform.language or "python", terminal, "text", "shell", *fix.snippets):
         if language in fix.snippets and _can_use(language, fix.snippets[language], platform):

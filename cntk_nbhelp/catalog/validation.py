@@ -14,13 +14,14 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-Flaws = Iterator[Tuple[str, str]]  # (field, what is wrong)
+Flaws = Iterator[Tuple[str, str]]  # Each is a field, and what is wrong with it.
 
 
-class Form(NamedTuple):
-    """A TOML table. A field's type is `str`, `bool`, `int`, a Form, a list of one, or `{str: one}` for any keys.
+class TableSchema(NamedTuple):
+    """This describes a TOML table.
 
-    A field of type `object` may hold several types, and is checked by its value.
+    A field's type is `str`, `bool`, `int`, a TableSchema, a list of one, or `{str: one}` for any keys. A field of type
+    `object` may hold several types, and is checked by its value.
     """
 
     required: Dict[str, Any]
@@ -28,24 +29,24 @@ class Form(NamedTuple):
 
 
 _PATTERN_FIELDS = ("patterns", "shared_patterns", "pasted_patterns", "raised_in", "when", "unless", "signs")
-_FIX = Form(
+_FIX = TableSchema(
     {"title": str},
     {
         "insert": bool,
         "only": bool,
         "remove": bool,
-        "edits": [Form({"find": str}, {"put": str})],
+        "edits": [TableSchema({"find": str}, {"put": str})],
         **dict.fromkeys(("before", "case", "id", "replace", "safety", *LANGUAGES), str),
     },
 )
-_CASE = Form(
+_CASE = TableSchema(
     {"cause": str},
     {"name": str, "title": str, "when": [str], "unless": [str], "languages": [str], "shapes": str, "before": str},
 )
-_ARGUMENT = Form({"name": object}, {"of": [str], "is_a": [str], "is_not": [str]})
-_FINDING = Form({}, {"title": str, "cause": str, "label": str, "evidence": [str]})
-_VERSIONS = Form({}, dict.fromkeys(("since", "fixed_in", "case", "note", "about"), str))
-_EXAMPLE = Form(
+_ARGUMENT = TableSchema({"name": object}, {"of": [str], "is_a": [str], "is_not": [str]})
+_FINDING = TableSchema({}, {"title": str, "cause": str, "label": str, "evidence": [str]})
+_VERSIONS = TableSchema({}, dict.fromkeys(("since", "fixed_in", "case", "note", "about"), str))
+_EXAMPLE = TableSchema(
     {"cells": [str]},
     {
         "packages": [str],
@@ -58,7 +59,7 @@ _EXAMPLE = Form(
         **dict.fromkeys(("description", "prelude", "check", "raises", "since", "before"), str),
     },
 )
-_ENTRY = Form(
+_ENTRY = TableSchema(
     {"id": str, "title": str, "cause": str},
     {
         "format": int,
@@ -111,11 +112,11 @@ def parse(text: str, file: str, inherited: Callable[[str], Dict[str, Any]] = lam
 
 
 def _type_flaws(value: Any, expected: Any, field: str) -> Flaws:
-    if isinstance(expected, Form):
+    if isinstance(expected, TableSchema):
         yield from _table_flaws(value, expected, field)
     elif isinstance(expected, dict):
         keys = value if isinstance(value, dict) else ()
-        yield from _table_flaws(value, Form({}, dict.fromkeys(keys, expected[str])), field)
+        yield from _table_flaws(value, TableSchema({}, dict.fromkeys(keys, expected[str])), field)
     elif not isinstance(expected, list):
         if expected not in (object, type(value)):
             yield field, f"must be {_TYPE_NAMES[expected]}"
@@ -124,21 +125,21 @@ def _type_flaws(value: Any, expected: Any, field: str) -> Flaws:
             yield from _type_flaws(item, expected[0], f"{field}[{index}]")
     else:
         header = re.sub(r"\[\d+\]", "", field)
-        yield field, f"must be written as [[{header}]]" if isinstance(expected[0], Form) else "must be a list"
+        yield field, f"must be written as [[{header}]]" if isinstance(expected[0], TableSchema) else "must be a list"
 
 
-def _table_flaws(table: Any, form: Form, field: str) -> Flaws:
+def _table_flaws(table: Any, schema: TableSchema, field: str) -> Flaws:
     if not isinstance(table, dict):
         yield field, "must be a table"
         return
-    prefix = field and field + "."
-    known = {**form.required, **form.optional}
+    prefix = f"{field}." if field else ""
+    known = {**schema.required, **schema.optional}
     for name, value in table.items():
         if name in known:
             yield from _type_flaws(value, known[name], prefix + name)
         else:
             yield prefix + name, f"is not a field here; the fields are {', '.join(sorted(known))}"
-    yield from ((prefix + name, "is missing or empty") for name in form.required if not table.get(name))
+    yield from ((prefix + name, "is missing or empty") for name in schema.required if not table.get(name))
 
 
 def _value_flaws(fields: Dict[str, Any]) -> Flaws:
@@ -217,7 +218,7 @@ def _fix_flaws(fields: Dict[str, Any]) -> Flaws:
 
 
 def _edit_flaws(edits: Sequence[CodeEdit], tables: str) -> Flaws:
-    from cntk_nbhelp.syntax import templates  # the parser is slow to import, and few entries need it
+    from cntk_nbhelp.syntax import templates  # The parser is slow to import, and few entries need it.
 
     found = {name for edit in edits for name in templates.placeholders_in(edit.find)}
     for index, (find, put) in enumerate(edits):
@@ -252,7 +253,7 @@ def _pattern_flaws(fields: Dict[str, Any]) -> Flaws:
 
 
 def _line_of(field: str, text: str) -> int:
-    """The line that sets a field such as `fixes[1].title`, or else the line of its table."""
+    """Return the line that sets a field such as `fixes[1].title`, or else the line of its table."""
     table, _, key = field.rpartition(".")
     start = 0
     path = ""

@@ -30,13 +30,14 @@ _REQUIREMENTS: Dict[str, Callable[[Release], str]] = {
 def version_hints(entry: Entry, platform: Platform) -> List[str]:
     version = _comparable(platform.cntk)
     bounded = [versions for versions in entry.versions if versions.since or versions.fixed_in]
-    hints = [describe(platform), *(_verdicts(bounded, version) if version else map(_range, bounded))]
+    hints = [describe(platform), *(_verdicts(bounded, version) if version else map(_range_hint, bounded))]
     for versions in entry.versions:
-        hints += [_about(versions.about, version), "" if versions in bounded else versions.note]
+        hints += [_topic_hint(versions.about, version), "" if versions in bounded else versions.note]
     return [hint for hint in hints if hint]
 
 
 def describe(platform: Platform) -> str:
+    """Return a sentence that names the CNTK in use, or nothing if it is unknown."""
     if not platform.cntk:
         return ""
     build = f" ({platform.build})" if platform.build else ""
@@ -44,7 +45,7 @@ def describe(platform: Platform) -> str:
 
 
 def has_release(platform: Platform, release: str) -> bool:
-    """Tell whether the CNTK in use is known to be this release or a later one."""
+    """Return whether the CNTK in use is known to be this release or a later one."""
     version = _comparable(platform.cntk)
     return bool(version) and release_key(version) >= release_key(release)
 
@@ -58,15 +59,16 @@ def _comparable(version: Optional[str]) -> str:
     return version or ""
 
 
-def _range(versions: VersionRange) -> str:
-    """Say what can be said without knowing the user's version."""
+def _range_hint(versions: VersionRange) -> str:
+    """Return the hint for a range when the user's version is unknown."""
     if not versions.fixed_in:
-        return _noted(f"Applies{_case(versions)} from {versions.since} on; {_NO_UPGRADE}.", versions)
+        return _with_notes(f"Applies{_case_clause(versions)} from {versions.since} on; {_NO_UPGRADE}.", versions)
     start = f"; it starts in {versions.since}" if versions.since else ""
-    return _noted(f"Fixed{_case(versions)} in {versions.fixed_in}{start}.", versions)
+    return _with_notes(f"Fixed{_case_clause(versions)} in {versions.fixed_in}{start}.", versions)
 
 
 def _verdicts(ranges: Sequence[VersionRange], version: str) -> List[str]:
+    """Return the hints that say where this version stands among the ranges."""
     key = release_key(version)
     past = [versions for versions in ranges if versions.fixed_in and release_key(versions.fixed_in) <= key]
     ahead = [versions for versions in ranges if versions.since and key < release_key(versions.since)]
@@ -74,33 +76,33 @@ def _verdicts(ranges: Sequence[VersionRange], version: str) -> List[str]:
     if current:
         # A fix to the same case that is already in says nothing more: the fault has come back since.
         others = [versions for versions in past if versions.case not in {each.case for each in current}]
-        return [*(_affected(versions, version) for versions in current), *_already_fixed(others, version, ".")]
+        return [*(_affected_hint(versions, version) for versions in current), *_already_fixed(others, version, ".")]
     outlook = _NO_UPGRADE if key >= release_key(LAST_RELEASE) else "do not expect an upgrade to help"
-    too_old = [f"This starts{_case(versions)} in {versions.since}, after your {version}." for versions in ahead]
+    too_old = [f"This starts{_case_clause(versions)} in {versions.since}, after your {version}." for versions in ahead]
     return [*_already_fixed(past, version, f"; {outlook}."), *too_old]
 
 
-def _affected(versions: VersionRange, version: str) -> str:
+def _affected_hint(versions: VersionRange, version: str) -> str:
     if not versions.fixed_in:
-        return _range(versions)
-    return _noted(f"You have {version}; fixed{_case(versions)} in {versions.fixed_in}.", versions)
+        return _range_hint(versions)
+    return _with_notes(f"You have {version}; fixed{_case_clause(versions)} in {versions.fixed_in}.", versions)
 
 
 def _already_fixed(ranges: Sequence[VersionRange], version: str, ending: str) -> List[str]:
-    fixes = " and ".join(f"the fix{_case(versions)} from {versions.fixed_in}" for versions in ranges)
-    return [_noted(f"Your {version} already has {fixes}{ending}", *ranges)] if ranges else []
+    fixes = " and ".join(f"the fix{_case_clause(versions)} from {versions.fixed_in}" for versions in ranges)
+    return [_with_notes(f"Your {version} already has {fixes}{ending}", *ranges)] if ranges else []
 
 
-def _case(versions: VersionRange) -> str:
+def _case_clause(versions: VersionRange) -> str:
     return f" {versions.case}" if versions.case else ""
 
 
-def _noted(verdict: str, *ranges: VersionRange) -> str:
+def _with_notes(verdict: str, *ranges: VersionRange) -> str:
     return " ".join([verdict, *(versions.note for versions in ranges if versions.note)])
 
 
-def _about(topic: str, version: str) -> str:
-    """Say what the user's release needs, or what every release needs if theirs is not in the table."""
+def _topic_hint(topic: str, version: str) -> str:
+    """Return what the user's release needs, or what every release needs if theirs is not in the table."""
     if topic not in _REQUIREMENTS:
         return _STATEMENTS.get(topic, "")
     needs = _REQUIREMENTS[topic]

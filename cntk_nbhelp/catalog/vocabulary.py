@@ -14,7 +14,7 @@ _FILLER_TEXT = """
     without would you your
 """
 _FILLER = set(_FILLER_TEXT.split())
-# Several words, or marks, that say what one word does.
+# Each of these phrases or marks says what one word does.
 _PHRASES = {
     r"\b(?:can|won|don|doesn|didn|isn|aren|wasn|couldn)['’]?t\b|\b(?:cannot|unable to|never|no)\b": "not",
     r"\bstop(?:ped|s)(?= \w+ing\b)|\bno longer\b": "not",
@@ -138,4 +138,5 @@ def _alike() -> Dict[str, Set[str]]:
 
 ALIKE = _alike()
 KNOWN_WORDS = {word for line in _ALIKE for word in line.split()}
-VAGUE = set(map(stem, ["not", "work", "fail", "error", "wrong", "bad"]))  # said of any trouble with anything
+# People say these of any trouble with anything.
+VAGUE = set(map(stem, ["not", "work", "fail", "error", "wrong", "bad"]))

@@ -11,7 +11,7 @@ from cntk_nbhelp.diagnosis import Diagnosis
 
 def explain_text(text: str, catalog: Optional[Catalog] = None) -> List[Diagnosis]:
     """Return one card for each distinct CNTK error in the text, best first."""
-    from .logs import LogReader  # not above, so that `decoding` can be imported without the parser
+    from .logs import LogReader  # It is imported late, so that `decoding` can be imported without the parser.
 
     reader = LogReader(catalog or bundled())
     reader.read_text(text)

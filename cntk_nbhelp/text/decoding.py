@@ -6,7 +6,7 @@ import json
 from typing import Any, Iterable, Iterator, Tuple
 
 _SAMPLE_BYTES = 8192
-_HOLE = bytes(4)  # starts a log that was truncated while its program went on writing
+_LEADING_ZEROS = bytes(4)  # This starts a log that was truncated while its program went on writing.
 _FORMATS = (
     (b"\x1f\x8b", "gzip data; unpack it first"),
     (b"PK\x03\x04", "a zip archive or an Office document; save the text as a plain file"),
@@ -14,7 +14,7 @@ _FORMATS = (
     (b"\xff\xd8\xff", "an image; copy the error as text"),
     (b"%PDF-", "a PDF document; copy the error as text"),
 )
-_CONTROL_BYTES = bytes([*range(1, 7), *range(14, 26), *range(28, 32)])  # those that no terminal output holds
+_CONTROL_BYTES = bytes([*range(1, 7), *range(14, 26), *range(28, 32)])  # No terminal output holds these.
 _AS_WINDOWS_1252 = "cntk_nbhelp.windows-1252"
 
 
@@ -23,7 +23,10 @@ class NotText(ValueError):
 
 
 def _as_windows_1252(error: Any) -> Tuple[str, int]:
-    """Read bytes that are not UTF-8 on their own, since the programs that share a log do not share an encoding."""
+    """Return the bytes that are not UTF-8 as Windows-1252, and where to go on decoding.
+
+    The programs that share a log do not share an encoding.
+    """
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
@@ -44,7 +47,7 @@ def as_narrow_bytes(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Yield a file's chunks with no BOM and with ASCII as single bytes, ready for `decode_part`. Raises NotText."""
     chunks = iter(chunks)
     first = next(chunks, b"")
-    if first.startswith(_HOLE) and first.strip(b"\0"):
+    if first.startswith(_LEADING_ZEROS) and first.strip(b"\0"):
         first = first.lstrip(b"\0")
     # This tells the forms of Unicode apart for any text. Statistical detectors give up on cut or coloured logs.
     encoding = json.detect_encoding(first)

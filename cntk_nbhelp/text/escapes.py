@@ -36,5 +36,5 @@ def _character(escape: Match[str]) -> str:
         return _BREAKS.get(code, code)
     number = int(code[1:], 16)
     if code[0] == "x" and number > 0x7F:
-        return chr(0xDC00 + number)  # one byte of a character, as `surrogateescape` writes it
+        return chr(0xDC00 + number)  # This is one byte of a character, as `surrogateescape` writes it.
     return chr(number) if chr(number).isprintable() else " "

@@ -10,24 +10,24 @@ from cntk_nbhelp.catalog.priorities import LAST_RESORT
 from cntk_nbhelp.diagnosis import Diagnosis
 from cntk_nbhelp.failure import Failure, Platform
 
-from .platforms import completed, read_platform
+from .platforms import read_platform, with_fallback
 from .scan import Occurrence
 
-_MAX_WORDINGS = 10  # of one entry; further ones are counted with the first
+_MAX_WORDINGS = 10  # Further wordings of one entry are counted with the first.
 _MIN_SHARED = 12
-# What differs between repeats of one error: numbers, and all from the GPU and host names on.
+# These differ between repeats of one error: numbers, and all from the GPU and host names on.
 _INCIDENTAL = re.compile(r"(?:;gpu=|;?hostname=|\[callstack\]).*|0x[\da-f]+|[\W\d]")
 
 
 class LoggedError(NamedTuple):
     diagnosis: Diagnosis
-    line: int  # of its first occurrence, from 1; in a notebook, within the cell's output
-    count: int  # type: ignore[assignment]  # hides tuple.count
-    cell: Optional[int] = None  # in a notebook, the cell's position from 1
+    line: int  # This is of its first occurrence, from 1; in a notebook, it counts within the cell's output.
+    count: int  # type: ignore[assignment]  # It hides `tuple.count`.
+    cell: Optional[int] = None  # In a notebook, this is the cell's position from 1.
 
 
-class Distinct:
-    """One error, however often it was printed."""
+class DistinctError:
+    """This is one error, however often it was printed."""
 
     def __init__(self, first: Occurrence, cell: Optional[int], wording: str) -> None:
         self.first = self.fullest = first
@@ -39,16 +39,16 @@ class Distinct:
 
 class ErrorGroups:
     def __init__(self) -> None:
-        self._by_entry: Dict[Optional[str], List[Distinct]] = collections.defaultdict(list)
+        self._by_entry: Dict[Optional[str], List[DistinctError]] = collections.defaultdict(list)
 
-    def add(self, occurrence: Occurrence, cell: Optional[int]) -> Distinct:
+    def add(self, occurrence: Occurrence, cell: Optional[int]) -> DistinctError:
         known = self._by_entry[occurrence.match.entry.id if occurrence.match else None]
         wording = _INCIDENTAL.sub("", occurrence.wording)
         distinct = next((one for one in known if _is_same(one.wording, wording)), None)
         if not distinct and occurrence.match and len(known) >= _MAX_WORDINGS:
             distinct = known[0]
         if not distinct:
-            distinct = Distinct(occurrence, cell, wording)
+            distinct = DistinctError(occurrence, cell, wording)
             known.append(distinct)
         if occurrence.failure.error.frames and not distinct.fullest.failure.error.frames:
             distinct.fullest = occurrence
@@ -65,23 +65,23 @@ class ErrorGroups:
 
 
 def _is_same(one: str, other: str) -> bool:
-    """Tell whether the wordings are equal, or one is the other cut short."""
+    """Return whether the wordings are equal, or one is the other cut short."""
     return one == other or (min(len(one), len(other)) >= _MIN_SHARED and (one in other or other in one))
 
 
 def _card(occurrence: Occurrence, platform: Platform) -> Diagnosis:
     failure = occurrence.failure
-    shown = completed(read_platform(failure._replace(context=occurrence.header).whole_text), platform)
+    shown = with_fallback(read_platform(failure._replace(context=occurrence.header).whole_text), platform)
     stack = native_stack.split(native_stack.MARKER + failure.error.native_stack.replace(native_stack.MARKER, ""))[1]
     failure = Failure(failure.error._replace(native_stack=stack), shown, failure.context)
     return entry_card(occurrence.match, failure) if occurrence.match else general_card(failure)
 
 
-def _rank(distinct: Distinct) -> Tuple[int, ...]:
-    """Put errors before warnings, and then go by cell: a notebook's later failures often follow from its first.
+def _rank(distinct: DistinctError) -> Tuple[int, ...]:
+    """Return a sort key that puts errors before warnings, and then goes by cell.
 
-    Within a log, specific entries come first, then those that yield, last resorts, and the general card. A failed
-    attempt that CNTK goes on to retry comes after them all.
+    A notebook's later failures often follow from its first. Within a log, specific entries come first, then those that
+    yield, last resorts, and the general card. A failed attempt that CNTK goes on to retry comes after them all.
     """
     match = distinct.first.match
     if not match:

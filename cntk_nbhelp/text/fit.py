@@ -16,22 +16,23 @@ _IDENTIFIER = re.compile(r"[a-z][A-Z]|[a-z]_[a-z]|::|[A-Z]{3}")
 
 
 class Fit(enum.IntEnum):
-    LOOSE = 0  # anyone could have written it, so something else must point to CNTK
-    PLAIN = 1  # CNTK's words, but few and ordinary: it is given up if any other program shows
-    SHORT = 2  # it is given up if a rival library shows
-    LONG = 3  # it is not given up merely because another library is named nearby
+    LOOSE = 0  # Anyone could have written it, so something else must point to CNTK.
+    PLAIN = 1  # The words are CNTK's, but few and ordinary: it is given up if any other program shows.
+    SHORT = 2  # It is given up if a rival library shows.
+    LONG = 3  # It is not given up merely because another library is named nearby.
 
 
-def fit_of(clue: EntryPattern, printed: str, is_cut_short: bool) -> Fit:
-    if clue.pattern.source in clue.entry.pasted_patterns:
+def fit_of(candidate: EntryPattern, printed: str, is_cut_short: bool) -> Fit:
+    """Return how strongly a match of this pattern, in the text as it was printed, points to CNTK."""
+    if candidate.pattern.source in candidate.entry.pasted_patterns:
         return Fit.LOOSE
-    is_long = clue.pattern.weight >= _LONG_PATTERN
+    is_long = candidate.pattern.weight >= _LONG_PATTERN
     if is_long and not is_cut_short:
         return Fit.LONG
     message = syntax.split_header(printed)[1]
     words = _USERS_WORDS.sub("", message.partition("\n")[0])
     is_technical = _IDENTIFIER.search(words)
-    start = clue.pattern.source.partition("{")[0]
+    start = candidate.pattern.source.partition("{")[0]
     if is_cut_short and not _LAYOUT.sub("", message).startswith(_opening(start)):
         return Fit.LOOSE
     if not is_technical and not _is_verbatim(start, printed):
@@ -42,7 +43,7 @@ def fit_of(clue: EntryPattern, printed: str, is_cut_short: bool) -> Fit:
 
 
 def _is_verbatim(start: str, printed: str) -> bool:
-    """Tell whether the capitals and quotes are the pattern's: matching ignores them, but pasting keeps them."""
+    """Return whether the capitals and quotes are the pattern's: matching ignores them, but pasting keeps them."""
     has_quotes = set(QUOTES).isdisjoint(start) or not set(QUOTES).isdisjoint(printed)
     return has_quotes and _opening(start) in _LAYOUT.sub("", printed)
 

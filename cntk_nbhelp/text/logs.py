@@ -9,22 +9,22 @@ from cntk_nbhelp.failure import Platform
 from .decoding import decode_part
 from .findings import ErrorGroups, LoggedError
 from .matching import may_be_message
-from .platforms import completed, read_platform
+from .platforms import read_platform, with_fallback
 from .scan import scan
 from .sieve import BLOCK_BYTES, LogPrefilter
 
 MAX_BYTES_PARSED_WHOLE = 2**16
 
-_SAMPLE_LINES = 300  # a banner with the version is among the first things that a program prints
+_SAMPLE_LINES = 300  # A banner with the version is among the first things that a program prints.
 
 
 class LogReading(NamedTuple):
-    findings: List[LoggedError]  # best first
-    passed_over: int = 0  # lines that look like errors, beyond the many that were examined
+    findings: List[LoggedError]  # The best comes first.
+    passed_over: int = 0  # This many lines look like errors, beyond the many that were examined.
 
 
 class LogReader:
-    """Reads one or more logs of the same run, such as the outputs of a notebook's cells."""
+    """This reads one or more logs of the same run, such as the outputs of a notebook's cells."""
 
     def __init__(self, catalog: Catalog, platform: Optional[Platform] = None) -> None:
         self._catalog = catalog
@@ -43,7 +43,7 @@ class LogReader:
         text = decode_part(start)
         for occurrence in scan(text, self._catalog):
             self._groups.add(occurrence, cell)
-        self._platform = completed(self._platform, read_platform(text))
+        self._platform = with_fallback(self._platform, read_platform(text))
 
     def read_text(self, text: str, cell: Optional[int] = None) -> None:
         starts = range(0, len(text), BLOCK_BYTES)
@@ -63,7 +63,8 @@ class LogReader:
                 distinct = self._groups.add(occurrence, cell)
                 counted.append((distinct, occurrence.header, passage.shapes.get(occurrence.line)))
         for distinct, header, shape in counted:
-            distinct.counts[header] += sieve.counts.pop(shape, 1) - 1 if shape else 0
+            if shape:
+                distinct.counts[header] += sieve.counts.pop(shape, 1) - 1
         sample = decode_part(b"\n".join(sieve.sample[:_SAMPLE_LINES]))
-        self._platform = completed(self._platform, read_platform(sample))
+        self._platform = with_fallback(self._platform, read_platform(sample))
         self._passed_over += sieve.passed_over

@@ -18,42 +18,43 @@ _CUT_MARK = re.compile(r"(?:\.{2,}|…|\[\.\.\.\]|[\s'\"`])*$")
 
 
 class PrefixHit(NamedTuple):
-    """The opening of a pattern, seen in a line."""
+    """This is the opening of a pattern, seen in a line."""
 
-    clue: EntryPattern
-    rest: str  # the line from there on, squashed
+    candidate: EntryPattern
+    rest: str  # This is the line from there on, squashed.
 
 
 def may_be_message(line: str, catalog: Catalog) -> bool:
-    """Tell whether a pattern matches the line, or a distinctive start of one does."""
+    """Return whether a pattern matches the line, or a distinctive start of one does."""
     text, openings = Text(line), openings_of(catalog)
-    return any(_is_plausible(clue.pattern, text) for one in openings.within(text.squashed) for clue in openings[one])
+    candidates = (candidate for opening in openings.within(text.squashed) for candidate in openings[opening])
+    return any(_is_plausible(candidate.pattern, text) for candidate in candidates)
 
 
-def plausible(clues: Iterable[EntryPattern], message: str, following: str) -> List[EntryPattern]:
-    """Return the clues that are worth the cost of gathering a message's context, each once."""
+def plausible_patterns(candidates: Iterable[EntryPattern], message: str, following: str) -> List[EntryPattern]:
+    """Return the patterns that are worth the cost of gathering a message's context, each once."""
     own, later, both = Text(message), Text(following), Text(f"{message}\n{following}")
     return [
-        clue
-        for clue in {id(clue): clue for clue in clues}.values()
-        if _is_plausible(clue.pattern, both)
+        candidate
+        for candidate in {id(candidate): candidate for candidate in candidates}.values()
+        if _is_plausible(candidate.pattern, both)
         # A pattern may run on into the following lines, but not just to borrow a message that is whole there.
-        and (clue.pattern.match(own) is not None or clue.pattern.match(later) is None)
+        and (candidate.pattern.match(own) is not None or candidate.pattern.match(later) is None)
     ]
 
 
 def _is_plausible(pattern: Pattern, text: Text) -> bool:
-    """Tell whether the text has enough of the pattern for a match, whole or cut short."""
-    position, owed = 0, OPENING_CHARACTERS
+    """Return whether the text has enough of the pattern for a match, whole or cut short."""
+    position, remaining = 0, OPENING_CHARACTERS
     for literal in pattern.literals:
-        at = text.squashed.find(literal[:owed], position)
+        at = text.squashed.find(literal[:remaining], position)
         if at < 0:
             return False
-        position, owed = at + len(literal[:owed]), max(0, owed - len(literal))
+        position, remaining = at + len(literal[:remaining]), max(0, remaining - len(literal))
     return True
 
 
-def sightings(lines: Sequence[Line], catalog: Catalog) -> Dict[int, List[PrefixHit]]:
+def prefix_hits(lines: Sequence[Line], catalog: Catalog) -> Dict[int, List[PrefixHit]]:
     """Return the patterns that may start in each line, by its index. One pass spares a match for each line."""
     squashed = [squash(line.text) for line in lines]
     ends = list(itertools.accumulate(map(len, squashed)))
@@ -64,16 +65,16 @@ def sightings(lines: Sequence[Line], catalog: Catalog) -> Dict[int, List[PrefixH
         at = whole.find(opening)
         while at >= 0:
             index = bisect.bisect_right(ends, at)
-            seen[index] += [PrefixHit(clue, whole[at : ends[index]]) for clue in openings[opening]]
+            seen[index] += [PrefixHit(candidate, whole[at : ends[index]]) for candidate in openings[opening]]
             at = whole.find(opening, ends[index])
     return dict(seen)
 
 
-def best_match(clues: Iterable[EntryPattern], failure: Failure) -> Optional[Match]:
-    """Choose as the catalog would, among these patterns only."""
+def best_match(candidates: Iterable[EntryPattern], failure: Failure) -> Optional[Match]:
+    """Return the match that the catalog would choose among these patterns only, or None."""
     sources: Dict[str, List[str]] = collections.defaultdict(list)
     entries = {}
-    for pattern, entry in clues:
+    for pattern, entry in candidates:
         sources[entry.id].append(pattern.source)
         entries[entry.id] = entry
     narrowed = Catalog(entries[name]._replace(patterns=sources[name], shared_patterns=()) for name in sorted(entries))
@@ -81,22 +82,24 @@ def best_match(clues: Iterable[EntryPattern], failure: Failure) -> Optional[Matc
     return match and Match(entries[match.entry.id], match.captures)
 
 
-def match_cut_short(clues: Iterable[EntryPattern], failure: Failure) -> Optional[Match]:
+def match_cut_short(candidates: Iterable[EntryPattern], failure: Failure) -> Optional[Match]:
     """Return the entry whose pattern the message breaks off in, if no other message starts that way."""
     message = failure.headline.rstrip()
     kept = message[: len(message) - len(_trailing_marks(message))]
     text = Text(kept)
-    starts = [(Pattern(_start_found(clue.pattern, text)), clue) for clue in clues]
+    starts = [(Pattern(_start_found(candidate.pattern, text)), candidate) for candidate in candidates]
     longest = max((start.weight for start, _ in starts), default=0)
-    best = [(start, clue) for start, clue in starts if start.weight == longest]
+    best = [(start, candidate) for start, candidate in starts if start.weight == longest]
     # Entries may share a message and differ in their conditions; different messages leave it open.
-    wholes = sorted("".join(clue.pattern.literals) for _, clue in best)
-    is_one_message = len({clue.entry.id for _, clue in best}) == 1 or all(w.startswith(wholes[0]) for w in wholes)
+    wholes = sorted("".join(candidate.pattern.literals) for _, candidate in best)
+    entry_ids = {candidate.entry.id for _, candidate in best}
+    is_one_message = len(entry_ids) == 1 or all(whole.startswith(wholes[0]) for whole in wholes)
     if longest < OPENING_CHARACTERS or not is_one_message:
         return None
     # An entry for one ending of the message has nothing to show that it is that one.
-    general = {clue.entry.id for _, clue in best if "".join(clue.pattern.literals) == wholes[0]}
-    return best_match((EntryPattern(start, clue.entry) for start, clue in best if clue.entry.id in general), failure)
+    general = {candidate.entry.id for _, candidate in best if "".join(candidate.pattern.literals) == wholes[0]}
+    shortened = (EntryPattern(start, candidate.entry) for start, candidate in best if candidate.entry.id in general)
+    return best_match(shortened, failure)
 
 
 def _trailing_marks(message: str) -> str:
@@ -117,7 +120,7 @@ def _start_found(pattern: Pattern, text: Text) -> str:
 
 
 def _ends_in_placeholder(pattern: Pattern, text: Text, missing: str, position: int) -> bool:
-    """Tell whether the message starts as the pattern does and shows no other ending."""
+    """Return whether the message starts as the pattern does and shows no other ending."""
     starts_alike = squash(syntax.split_header(text.original)[1]).startswith(pattern.literals[0])
     ends_otherwise = text.squashed.endswith((".", "!", "?")) or missing[:10] in text.squashed[position:]
     return starts_alike and not ends_otherwise

@@ -12,7 +12,7 @@ def _any(*alternatives: str) -> str:
     return "|".join(alternatives)
 
 
-# Libraries that give errors like CNTK's and that CNTK never calls. Keras is not one: it may run on CNTK.
+# These libraries give errors like CNTK's, and CNTK never calls them. Keras is not one: it may run on CNTK.
 RIVALS = _any(
     r"tensorflow|tensorrt|tflite|(?:py)?torch(?:vision|audio)?|aten|c10(?!\d)|theano|aesara|pygpu|gpuarray|mxnet|dmlc",
     r"caffe2?|cupy|chainer|paddle(?:paddle)?|jax(?:lib)?|xla|mindspore|oneflow|darknet|dynet|dlib|kaldi(?=::)",
@@ -29,7 +29,7 @@ CNTK_MODULES = _any(
     r"internal|io|layers|learners?|logging|losses|metrics|misc|ops|random|tensor|utils|variables",
     r"trainer|train(?=/)",
 )
-# What CNTK's binaries link to or load, on any release.
+# CNTK's binaries link to or load these, on any release.
 CNTK_LIBRARIES = _any(
     r"cntk|evaldll|evalwrapper|^(?:lib)?(?:eval|mpi|msmpi|open-?(?:rte|pal)|python|nccl|multiverso)",
     r"^(?:lib)?(?:cuda|nvml|nvidia|nvcuda|mklml|mkldnn|iomp|gomp|acml|openblas|protobuf|boost|hwloc|numa|ibverbs)",
@@ -48,25 +48,27 @@ CNTK_WORDING = _any(
     r"CNTK::|\bCNTK\.[A-Z]|\bCntk\.[A-Z]|CNTK [Bb]ackend(?: warning)?:|_cntk_py|(?:module|from|named) '?cntk\b(?!-)",
     r"\b(?:Input|Output|Parameter|Constant|Placeholder)\('[^']{0,200}', \[",
 )
-# Names that only CNTK's API has.
+# Only CNTK's API has these names.
 CNTK_CALLS = _any(
     r"\b(?:(?:Image|CTF|CBF|HTK\w+)Deserializer|MinibatchSource\w*|StreamDefs?|learning_(?:rate|parameter)_schedule)\b",
     r"\.(?:train|test|next)_minibatch\(|\binput_variable\(|\.find_by_name\([^()]*\)\.(?:owner|outputs?)\b",
     r"\bC\.(?:(?:layers|ops|io|sequence|logging|learners)\.\w|(?:Trainer|times|combine|load_model|parameter)\()",
     r"\bC\.(?:Function\.load\(|ModelFormat\.)",
-    r"\b(?:cross_entropy_with_softmax|ProgressPrinter|momentum_as_time_constant_schedule|learning_parameter_schedule_per_sample)\b",
+    r"\b(?:cross_entropy_with_softmax|ProgressPrinter|momentum_as_time_constant_schedule"
+    r"|learning_parameter_schedule_per_sample)\b",
     r"name '(?:input_variable|placeholder_variable|momentum_sgd|adam_sgd|UnitType|(?:try_)?set_default_device)'",
     r"\b(?:MinibatchData|NDArrayView|NDShape|DeviceDescriptor|StreamInformation|MBLayout|roipooling)\b",
 )
-# What reaches a user from CNTK, its installers and its examples: the languages' own types, and few others.
+# These reach a user from CNTK, its installers and its examples: the languages' own types, and few others.
 CNTK_EXCEPTIONS = _any(
-    r"(?i:runtime|value|type|attribute|import|moduleNotFound|notImplemented|key|index|name|assertion|system|memory)Error",
+    r"(?i:runtime|value|type|attribute|import|moduleNotFound|notImplemented|key|index|name|assertion|system"
+    r"|memory)Error",
     r"(?:OS|IO|Windows|Overflow|FileNotFound|Permission|Logic|Link)?Error|\w*Warning|Exception|\w*Fault",
     r"(?:System|java|Microsoft)\.[\w.]+|(?:Application|Argument|SEH|Runtime|Dll|TypeInit|InvalidOperation)\w*",
 )
-OTHER_NATIVE_EXCEPTIONS = r"throwing an instance of '(?!Microsoft::MSR)"  # CNTK's carry a call stack
+OTHER_NATIVE_EXCEPTIONS = r"throwing an instance of '(?!Microsoft::MSR)"  # CNTK's carry a call stack.
 OTHER_PROTOTYPES = r"prototypes are:\s+(?!CNTK|std::)\w+::"
-# How other libraries word what CNTK words differently, and how they lay out their logs.
+# Other libraries word their errors and lay out their logs in these ways, and CNTK does not.
 RIVAL_WORDING = _any(
     r"\[ONNXRuntimeError\]|OnnxRuntimeException|\[ErrorCode:\w+\]|; hostname=\S* ; file=|Non-zero status code",
     r"Load model from .{1,400} failed:|\[ShapeInferenceError\] Attribute|\bValidationError:",
@@ -75,7 +77,7 @@ RIVAL_WORDING = _any(
     r"(?:CUDA|cuDNN|CUDNN|cuBLAS|CUBLAS|NCCL) error(?::| at | executing| in)|(?:cuda|cublas) runtime error",
     r"CUDA out of memory\.|\bCUDA_ERROR_[A-Z]|\bcudaError[A-Z]\w+:|\bCudaNdarray|\bTH[CN]\w+\.c",
     r"\b(?:CUDARuntime|CUDADriver|CuDNN|CUBLAS|CURAND|CUSPARSE|GpuArray)(?:Error|Exception)",
-    r"\b(?:ERROR|WARNING|LOG) \([\w-]+(?:\[[^\]]{1,40}\])?:\w+\(\):[\w-]+\.cc?:\d+\)",  # Kaldi
+    r"\b(?:ERROR|WARNING|LOG) \([\w-]+(?:\[[^\]]{1,40}\])?:\w+\(\):[\w-]+\.cc?:\d+\)",  # This is Kaldi's.
     r"Check failed: |\b[IWEF]\d{4} \d\d:\d\d:\d\d\.\d+ +\d+ \S+:\d+\]|\.cc:\d+\] |\[bt\] \(\d",
     r"\b(?:InvalidArgument|ResourceExhausted|FailedPrecondition|Unimplemented|DataLoss|MXNet|EnforceNotMet)Error\b",
     r"You must feed a value for placeholder|OOM when allocating|Apply node that caused|\[\[(?:\{\{node|Node:|node) ",
@@ -93,7 +95,7 @@ COMMON_WORDING = _any(
     r"Error when checking (?:model )?(?:input|target)|is incompatible with (?:the )?layer|Unknown layer",
     r"OSError: (?:lib|/)|Unable to open file \(|GraphViz's executables",
     r"argument must be a string|not supported between instances|(?i:unknown data[ _]?type)",
-    r"Failed to load model: '[^' ]*[./\\][^' ]*'|Input dimensions \(",  # CNTK gives a reason, and square brackets
+    r"Failed to load model: '[^' ]*[./\\][^' ]*'|Input dimensions \(",  # CNTK gives a reason, and square brackets.
     r"Plugin not found: '(?![^']*(?:Reader|Writer|\.dll|\.so))",
     r"(?:Environment|IO|Permission|FileNotFound|Syntax|Indentation|Name|UnicodeDecode)Error",
 )
@@ -112,19 +114,21 @@ BORROWED_WORDING = _any(
 # Compilers and linkers name the file that they were working on, which shows whose build it is.
 BUILD_WORDING = _any(
     r"error [A-Z]{1,3}\d{4}|undefined reference|unresolved external|nvcc fatal|cannot find -l|No rule to make target",
-    r"\.(?:cpp|cc|cu|c|h|hpp)(?:\(\d+\)|:\d+)[:\d]* ?(?:fatal )?error(?!: \(-\d)",  # with a code, it is OpenCV's
+    r"\.(?:cpp|cc|cu|c|h|hpp)(?:\(\d+\)|:\d+)[:\d]* ?(?:fatal )?error(?!: \(-\d)",  # With a code, it is OpenCV's.
     r"unsupported GNU version|CMake Error",
 )
 CNTK_SOURCES = _any(
-    r"Source[\\/](?:Math|Common|ComputationNetworkLib|Readers|SGDLib|ActionsLib|EvalDll|SequenceTrainingLib|Multiverso)",
+    r"Source[\\/](?:Math|Common|ComputationNetworkLib|Readers|SGDLib|ActionsLib|EvalDll"
+    r"|SequenceTrainingLib|Multiverso)",
     r"Source/\.\./(?:Tests|Examples)/",
-    r"\b(?:BestGpu|CuDnn[A-Z]\w+|[CG]PU(?:Sparse)?Matrix\w*|GPUTensor|GPUWatcher|(?:SampleMode|Sequence|FrameMode)Packer|BackCompat|Computation(?:Node|Network)\w*)\.",
+    r"\b(?:BestGpu|CuDnn[A-Z]\w+|[CG]PU(?:Sparse)?Matrix\w*|GPUTensor|GPUWatcher"
+    r"|(?:SampleMode|Sequence|FrameMode)Packer|BackCompat|Computation(?:Node|Network)\w*)\.",
     r"\b(?:MathCUDA|Math|SGDLib|ActionsLib|EvalDll|\w+Reader|ReaderLib)\.vcxproj",
 )
 
 
 def is_swig_name(name: str) -> bool:
-    """Tell whether CNTK's Python binding has this function, or the class of this method."""
+    """Return whether CNTK's Python binding has this function, or the class of this method."""
     return name in _swig_names() or (name[:1].isupper() and name.partition("_")[0] in _swig_names())
 
 

@@ -9,7 +9,7 @@ from cntk_nbhelp.catalog import Catalog, Entry
 from cntk_nbhelp.catalog.listing import LazyEntry
 from cntk_nbhelp.catalog.patterns import Pattern
 
-OPENING_CHARACTERS = 20  # also the least that must be left of a message that was cut short
+OPENING_CHARACTERS = 20  # This is also the least that must be left of a message that was cut short.
 
 # A text is cut into tiles. Wherever an opening stands, a tile begins at one of its first few characters.
 _TILE_CHARACTERS = 4
@@ -17,7 +17,7 @@ _TILE = re.compile("." * _TILE_CHARACTERS)
 
 
 class EntryPattern(NamedTuple):
-    """A pattern, and its entry."""
+    """This is a pattern together with its entry."""
 
     pattern: Pattern
     entry: Entry
@@ -30,8 +30,8 @@ class PrefixIndex:
             for lead in listing.leads:
                 self._listings[lead[:OPENING_CHARACTERS]].append(listing)
         self._order = {opening: index for index, opening in enumerate(self._listings)}
-        self._clues: Dict[str, List[EntryPattern]] = {}
-        self._short: List[str] = []  # too short to be sure to hold a tile
+        self._patterns: Dict[str, List[EntryPattern]] = {}
+        self._short: List[str] = []  # These are too short to be sure to hold a tile.
         self._by_tile: Dict[str, List[str]] = collections.defaultdict(list)
         for opening in self._listings:
             if len(opening) < 2 * _TILE_CHARACTERS - 1:
@@ -48,14 +48,14 @@ class PrefixIndex:
 
     def __getitem__(self, opening: str) -> List[EntryPattern]:
         """Return the patterns that start this way, and that text alone can match."""
-        if opening not in self._clues:
-            self._clues[opening] = [
+        if opening not in self._patterns:
+            self._patterns[opening] = [
                 EntryPattern(pattern, listing.entry)
                 for listing in dict.fromkeys(self._listings[opening])
                 for pattern in _text_patterns(listing)
                 if pattern.literals[0][:OPENING_CHARACTERS] == opening
             ]
-        return self._clues[opening]
+        return self._patterns[opening]
 
 
 def _text_patterns(listing: LazyEntry) -> List[Pattern]:

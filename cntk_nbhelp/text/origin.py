@@ -38,7 +38,7 @@ _FOLDERS = re.compile(r"""(?<![^\s'"(])[^\s'"(]*[\\/]""")
 _DATA_FILE = re.compile(r"[\w.-]{1,60}\.(?:onnx|model|txt|ctf|caffemodel|dnn)\b")
 _QUOTED_NAME = re.compile(r"\b(?:Input|Output|Parameter|Constant|Placeholder)\('[^']{0,200}'")
 
-# Messages that any library can give, and that name what they are about.
+# Any library can give these messages, and they name what they are about.
 _LIBRARY = re.compile(
     r"(?<![\w+.-])([\w+.-]{1,80}\.so[.\d]*): cannot open shared"
     r"|(?:load (?:DLL|shared library|file or assembly)) '([^']{1,200})'|MKL FATAL ERROR: Cannot load (\S+)"
@@ -49,7 +49,7 @@ _PACKAGE_ASKED = re.compile(
 )
 _SWIG_CALL = re.compile(r"(?:in method|overloaded function|detected when calling) '(?:new_|delete_)?(\w+)['.]")
 _SWIG_NAMESPACE = re.compile(r"of type '(?:const )?(?!std::)\w+::")
-# What Visual Studio and MS-MPI say of the file that failed. A user's .exe may hold CNTK; .NET's DLLs say nothing.
+# Visual Studio and MS-MPI name the file that failed so. A user's .exe may hold CNTK; .NET's DLLs say nothing.
 _FAILED_BINARY = re.compile(
     r"occurr?ed in (?!mscorlib|System\.|Microsoft\.|Unknown)([\w.-]{1,80})\.dll"
     r"|(?<![\w.-])(?![\w.-]{0,80}python)([\w.-]{1,80}) ended prematurely"
@@ -60,6 +60,7 @@ _UNKNOWN_MODULE = re.compile(r"No module named '?([\w.]+)")
 
 
 def origin_of(failure: Failure, fit: Fit = Fit.SHORT) -> Origin:
+    """Return whose error it is: by what it shows itself, or else by the text around it."""
     return shown_origin(failure) or _by_surroundings(failure, fit)
 
 
@@ -79,7 +80,10 @@ def _by_stack(stack: str) -> Optional[Origin]:
 
 
 def _by_frames(failure: Failure) -> Optional[Origin]:
-    """Judge by the traceback. What CNTK calls (NumPy) fails on its behalf, and Keras may run on it."""
+    """Return the origin that the traceback shows, if any.
+
+    What CNTK calls (NumPy) fails on its behalf, and Keras may run on it.
+    """
     packages = _packages(failure.error.frames)
     for package in reversed(packages):
         if package == "cntk":
@@ -111,7 +115,7 @@ def _packages(frames: str) -> List[str]:
 
 
 def _is_users_folder(path: str) -> bool:
-    """Tell whether the `cntk` in the path is a folder of the user's own, and not the package."""
+    """Return whether the `cntk` in the path is a folder of the user's own, and not the package."""
     inside = path.rpartition("cntk/")[2]
     return "cntk_" not in inside and not re.match(f"(?:{names.CNTK_MODULES})[/.]", inside)
 
@@ -145,7 +149,7 @@ def _is_about_another_library(headline: str) -> bool:
 
 
 def _by_import(failure: Failure) -> Optional[Origin]:
-    """Give an import that fails in the user's own file to the module that it names."""
+    """Return the origin of an import that fails in the user's own file, by the module that it names."""
     lines = failure.error.frames.splitlines()
     marked = [line for line in lines if line.lstrip().startswith("-")]
     code = marked or [line for line in lines if not syntax.frame_path(line)]
@@ -155,7 +159,7 @@ def _by_import(failure: Failure) -> Optional[Origin]:
     if imports[-1].partition(".")[0] == "cntk":
         return Origin.CNTK
     if any("cntk" in module.lower() for module in imports) or _UNKNOWN_MODULE.search(failure.headline):
-        return None  # an entry for a missing module names it
+        return None  # An entry for a missing module names it.
     return Origin.FOREIGN
 
 
@@ -170,7 +174,8 @@ def _by_surroundings(failure: Failure, fit: Fit) -> Origin:
         is_doubtful and (_RIVAL.search(_DATA_FILE.sub("", text)) or _RIVAL_WORDING.search(text))
     ):
         return Origin.FOREIGN
-    if "cntk" in text.lower() or _CNTK_SOURCE.search(text) or _CNTK_CALL.search(text):  # only in a path or in code
+    # CNTK shows only in a path or in code.
+    if "cntk" in text.lower() or _CNTK_SOURCE.search(text) or _CNTK_CALL.search(text):
         return Origin.UNKNOWN
     if _BUILD_WORDING.search(failure.headline) and _SOURCE_FILE.search(text):
         return Origin.FOREIGN
@@ -182,7 +187,7 @@ def _by_surroundings(failure: Failure, fit: Fit) -> Origin:
 
 
 def _is_raised_elsewhere(failure: Failure) -> bool:
-    """Tell whether the user's own `raise` wrote it, or a binding of another library."""
+    """Return whether the user's own `raise` wrote it, or a binding of another library."""
     lines = failure.error.frames.splitlines()
     is_users = any(map(syntax.frame_path, lines)) and _RAISE.match(lines[-1])
     return bool(is_users or re.search(names.OTHER_PROTOTYPES, failure.whole_text))
@@ -194,7 +199,7 @@ def _is_of_another_type(failure: Failure) -> bool:
 
 
 def _shows_another_program(failure: Failure) -> bool:
-    """Tell whether a text in which nothing points to CNTK has traces of some other program."""
+    """Return whether a text in which nothing points to CNTK has traces of some other program."""
     error, binary = failure.error, _FAILED_BINARY.search(failure.whole_text)
     return bool(
         any(map(syntax.frame_path, error.frames.splitlines()))

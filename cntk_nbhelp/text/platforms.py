@@ -6,7 +6,7 @@ from typing import Optional, Sequence, Tuple
 from cntk_nbhelp.failure import Platform
 
 _RELEASE = r"(1\.[0-7](?:\.\d)?|2[.-][0-7](?:[.-]1)?)(?!\d)(?:[ .-]?(beta|rc)[ .-]?(\d{1,2}))?"
-# Best first. Folders and requirements are left out: they show what was once unpacked or asked for, not what ran.
+# The best is first. Folders and requirements are left out: they show what was unpacked or asked for, not what ran.
 _VERSIONS = (
     rf"Cntk\.[A-Za-z.]{{1,40}}-{_RELEASE}",
     rf"cntk\.__version__\W{{1,12}}{_RELEASE}",
@@ -15,7 +15,7 @@ _VERSIONS = (
     rf"cntk(?:[_-]gpu)?-{_RELEASE}[\w.]{{0,10}}(?:-cp\d|-py\d|\.dist-info|$)",
     rf"CNTK\.(?:GPU|CPUOnly)\.{_RELEASE}",
 )
-_Signs = Sequence[Tuple[str, str]]  # (answer, a pattern that shows it), best first
+_Signs = Sequence[Tuple[str, str]]  # Each is an answer and a pattern that shows it, best first.
 _BUILDS: _Signs = (
     ("CPU", r"Build target: CPU|CPU-Only/cntk|CNTK\.CPUOnly"),
     (
@@ -40,7 +40,7 @@ _LANGUAGES: _Signs = (
     ("java", r"\bjava\.lang\.|CNTKLibJNI"),
     (
         "csharp",
-        r"\bSystem\.(?!Management\.Automation)[\w.]{0,60}Exception"  # PowerShell's are not C#'s
+        r"\bSystem\.(?!Management\.Automation)[\w.]{0,60}Exception"  # PowerShell's are not C#'s.
         r"|CSharp_CNTK|CSBinding|\.Managed\b|\bCNTK\.[A-Z]\w+[.>']|\bCS\d{4}\b|\.cs\b"
         r"|Additional information:|EvalWrapper",
     ),
@@ -68,7 +68,7 @@ def read_platform(text: str) -> Platform:
     )
 
 
-def completed(platform: Platform, fallback: Platform) -> Platform:
+def with_fallback(platform: Platform, fallback: Platform) -> Platform:
     """Return the platform, with what it leaves unknown taken from the fallback."""
     return fallback._replace(**{name: value for name, value in platform._asdict().items() if value})
 

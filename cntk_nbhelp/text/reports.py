@@ -9,27 +9,27 @@ from . import syntax
 from .lines import Line
 
 _MAX_MESSAGE_LINES = 12
-_MAX_STRAY_LINES = 3  # inside a traceback: wrapped frames, or code that lost its indentation
+_MAX_STRAY_LINES = 3  # A traceback may hold wrapped frames, or code that lost its indentation.
 _NEARBY_LINES = 25
 _SENTENCE_END = re.compile(r"[.!?]['\"]?$")
 _WARNING_CALL = re.compile(r"\s*(?:warnings\.)?warn\(")
 
 
 class ErrorLines:
-    """Any line outside a traceback or a call stack starts one, since a message may come with no header at all.
+    """This is one report: its message, frames and call stack, as indexes into the lines.
 
-    The lists hold indexes into the lines.
+    Any line outside a traceback or a call stack starts one, since a message may come with no header at all.
     """
 
     def __init__(self, lines: Sequence[Line], start: int, headed: bool = False) -> None:
         self._lines = lines
         self.start = start
-        self.headed = headed  # it says that it is an error or a warning
+        self.headed = headed  # It says that it is an error or a warning.
         self.message: List[int] = []
         self.frames: List[int] = []
         self.stack: List[int] = []
-        self.chain = [self]  # the exceptions of one traceback, root first
-        self.parent: Optional[ErrorLines] = None  # the headed report whose message this line may belong to
+        self.chain = [self]  # These are the exceptions of one traceback, root first.
+        self.parent: Optional[ErrorLines] = None  # This line may belong to the message of that headed report.
 
     @property
     def line(self) -> int:
@@ -59,7 +59,7 @@ def surroundings(reports: Sequence[ErrorLines], position: int) -> str:
 
 
 def _echoes(report: ErrorLines, other: ErrorLines) -> bool:
-    """Tell whether the other report is Python's repeat of a message that CNTK printed as it threw."""
+    """Return whether the other report is Python's repeat of a message that CNTK printed as it threw."""
     if not other.frames and not other.stack:
         return False
     message = syntax.split_header(report.text(report.message[:1]))[1][:60]
@@ -70,12 +70,12 @@ class _Splitter:
     def __init__(self, lines: Sequence[Line]) -> None:
         self.reports: List[ErrorLines] = []
         self._lines = lines
-        self._traceback: List[int] = []  # frames that await their message
-        self._chain: Optional[List[ErrorLines]] = None  # the chain that the next exception joins
+        self._traceback: List[int] = []  # These frames await their message.
+        self._chain: Optional[List[ErrorLines]] = None  # The next exception joins this chain.
         self._in_stack = False
 
     def read(self, index: int, text: str) -> None:
-        if not text or (_WARNING_CALL.match(text) and not self._traceback):  # Python repeats a warning's source line
+        if not text or (_WARNING_CALL.match(text) and not self._traceback):  # Python repeats a warning's source line.
             return
         in_stack, self._in_stack = self._in_stack, False
         if syntax.CHAIN.match(text):
@@ -98,7 +98,7 @@ class _Splitter:
             self.reports[-1].frames, self._traceback = self._traceback, []
 
     def _is_source(self, index: int, text: str) -> bool:
-        if not self._traceback:  # a paste may start in the middle of a traceback
+        if not self._traceback:  # A paste may start in the middle of a traceback.
             return not self.reports and bool(syntax.CODE.match(text)) and not syntax.HEADER.search(text)
         if syntax.NUMBERED_SOURCE.match(text):
             return True
@@ -140,7 +140,7 @@ class _Splitter:
             report.chain, self._chain = self._chain, None
             report.chain.append(report)
         if last and "EXCEPTION occurred" in text and "EXCEPTION" not in last.text(last.message):
-            report.stack, last.stack = last.stack, []  # BrainScript prints the call stack first
+            report.stack, last.stack = last.stack, []  # BrainScript prints the call stack first.
         if last and not report.headed and not report.frames and not last.stack:
             parent = last if last.headed else last.parent
             report.parent = parent if parent and index - parent.start <= _MAX_MESSAGE_LINES else None

@@ -5,7 +5,7 @@ import re
 from typing import List, NamedTuple, Optional, Sequence, Tuple
 
 from cntk_nbhelp.catalog import Catalog, Match
-from cntk_nbhelp.catalog.inference import inferred
+from cntk_nbhelp.catalog.inference import best_inferred
 from cntk_nbhelp.catalog.patterns import Pattern
 from cntk_nbhelp.failure import Failure
 
@@ -16,7 +16,7 @@ MIN_WORDS = 5
 _MIN_SHARE_OF_PATTERN = 0.8
 _MIN_SHARE_OF_MESSAGE = 0.5
 _MAX_MESSAGE_CHARACTERS = 600
-_VARYING = re.compile(r"\{\w*\}|\[[^\[\]]*\]|'[^' ]*'")  # placeholders, shapes and quoted names
+_VARYING = re.compile(r"\{\w*\}|\[[^\[\]]*\]|'[^' ]*'")  # These are placeholders, shapes and quoted names.
 _QUOTED_NAME = re.compile(r" '\w")
 _WORD = re.compile(r"[A-Za-z_]{2,}")
 _FILLERS = re.compile("the|an|of|to|is|are|be|for|in|that|this|its|as|has|have|do|does|and|currently|specified")
@@ -24,16 +24,17 @@ _FILLERS = re.compile("the|an|of|to|is|are|be|for|in|that|this|its|as|has|have|d
 
 class _Wording(NamedTuple):
     words: Sequence[str]
-    clue: EntryPattern
+    candidate: EntryPattern
 
 
 def match_by_wording(failure: Failure, catalog: Catalog, is_cntks: bool) -> Optional[Match]:
-    """Find a similar wording. If nothing else shows whose error it is, it must share one more word."""
-    clues = reworded(failure.error.message.partition("\n")[0], catalog, MIN_WORDS if is_cntks else MIN_WORDS + 1)
-    return inferred((clue.entry for clue in clues), failure, BY_WORDING)
+    """Return the entry with a similar wording, or None. Unless `is_cntks`, it must share one more word."""
+    least_words = MIN_WORDS if is_cntks else MIN_WORDS + 1
+    candidates = similar_patterns(failure.error.message.partition("\n")[0], catalog, least_words)
+    return best_inferred((candidate.entry for candidate in candidates), failure, BY_WORDING)
 
 
-def reworded(message: str, catalog: Catalog, least_words: int) -> List[EntryPattern]:
+def similar_patterns(message: str, catalog: Catalog, least_words: int) -> List[EntryPattern]:
     """Return the patterns that have most in common with the message, if that is nearly all of them and much of it."""
     words = _words(message[:_MAX_MESSAGE_CHARACTERS])
     if len(words) < least_words:
@@ -45,9 +46,9 @@ def reworded(message: str, catalog: Catalog, least_words: int) -> List[EntryPatt
         if sum(word in present for word in wording.words) >= least:
             count = _shared_in_order(wording.words, words)
             if count >= least:
-                shared.append((count, wording.clue))
+                shared.append((count, wording.candidate))
     most = max((count for count, _ in shared), default=0)
-    return [clue for count, clue in shared if count == most]
+    return [candidate for count, candidate in shared if count == most]
 
 
 def _words(text: str) -> List[str]:

@@ -20,8 +20,9 @@ from .origin import Origin, origin_of, shown_origin
 from .reports import ErrorLines, split_reports, surroundings
 from .rewording import match_by_wording
 
-_LINES_AHEAD = 8  # a pattern may run on into lines that did not look like part of its message
-_NUMBER = re.compile(r"(?<!failure )(?<![\w#(])(?<!so\.)\d+(?:\.\d+)?")  # but no status code or library version
+_LINES_AHEAD = 8  # A pattern may run on into lines that did not look like part of its message.
+# This leaves out status codes and library versions.
+_NUMBER = re.compile(r"(?<!failure )(?<![\w#(])(?<!so\.)\d+(?:\.\d+)?")
 _MAX_CONTEXT_CHARACTERS = 12_000
 # CNTK's loader tries two names for its native module. Whichever is not found says nothing of why the other failed.
 _LOADER_MISS = re.compile(r"No module named '?(?:cntk\.)?_cntk_py")
@@ -29,14 +30,14 @@ _LOADER_MISS = re.compile(r"No module named '?(?:cntk\.)?_cntk_py")
 
 class Occurrence(NamedTuple):
     line: int
-    failure: Failure  # its platform is not read yet
-    match: Optional[Match]  # None for a CNTK error that no entry explains
-    header: str  # "ValueError:", "EXCEPTION occurred:", or nothing
-    wording: str  # the message as it is compared with others
+    failure: Failure  # Its platform is not read yet.
+    match: Optional[Match]  # It is None for a CNTK error that no entry explains.
+    header: str  # This is "ValueError:", "EXCEPTION occurred:" or the like, or nothing.
+    wording: str  # This is the message as it is compared with others.
 
     @property
     def is_matched(self) -> bool:
-        """Tell whether a pattern found the entry, as opposed to an inference."""
+        """Return whether a pattern found the entry, as opposed to an inference."""
         return bool(self.match and not self.match.is_inferred)
 
 
@@ -51,8 +52,8 @@ class _Scan:
         self._lines = clean_lines(text, first_line)
         self._reports = split_reports(self._lines)
         self._positions = {report: position for position, report in enumerate(self._reports)}
-        self._sightings = matching.sightings(self._lines, catalog)
-        self._verdicts: Dict[str, Optional[Occurrence]] = {}  # a report like an earlier one shares its verdict
+        self._prefix_hits = matching.prefix_hits(self._lines, catalog)
+        self._verdicts: Dict[str, Optional[Occurrence]] = {}  # A report like an earlier one shares its verdict.
 
     def occurrences(self, only: Optional[Container[int]]) -> List[Occurrence]:
         roots = [report for report in self._reports if report is report.chain[0] and self._is_asked(report, only)]
@@ -69,7 +70,10 @@ class _Scan:
         return [one for one in occurrences if one.is_matched or self._has_message(one)] or occurrences[:1]
 
     def _has_message(self, occurrence: Occurrence) -> bool:
-        """Where MPI ranks write at once, the line above one rank's call stack may be code from another's traceback."""
+        """Return whether it has a message of its own.
+
+        Where MPI ranks write at once, the line above one rank's call stack may be code from another's traceback.
+        """
         return bool(occurrence.wording) and occurrence.failure.error.message not in self._traced_lines
 
     @cached_property
@@ -78,43 +82,46 @@ class _Scan:
 
     def _is_asked(self, root: ErrorLines, only: Optional[Container[int]]) -> bool:
         indexes = (index for report in root.chain for index in (*report.message, *report.stack))
-        return only is None or any(number in only for index in indexes for number in self._numbers(index))
+        return only is None or any(number in only for index in indexes for number in self._row_numbers(index))
 
-    def _numbers(self, index: int) -> range:
+    def _row_numbers(self, index: int) -> range:
         """Return the numbers of the rows that a line was wrapped over."""
         first = self._lines[index].number
         following = self._lines[index + 1].number if index + 1 < len(self._lines) else first + _LINES_AHEAD
         return range(first, max(first + 1, following))
 
     def _explain_chain(self, chain: Sequence[ErrorLines]) -> Optional[Occurrence]:
-        """Return one card for a chain of exceptions: for the root, or the nearest to it that has an entry."""
+        """Return one occurrence for a chain of exceptions: the root, or the nearest to it that has an entry."""
         found = list(filter(None, map(self._explain, chain)))
         return min(
             found, key=lambda one: (not one.is_matched, bool(_LOADER_MISS.search(one.failure.headline))), default=None
         )
 
     def _explain(self, report: ErrorLines) -> Optional[Occurrence]:
-        seen = [sighting for index in self._searched(report) for sighting in self._sightings.get(index, ())]
-        if not (seen or report.headed or report.stack):
+        hits = [hit for index in self._searched_indexes(report) for hit in self._prefix_hits.get(index, ())]
+        if not (hits or report.headed or report.stack):
             return None
         likeness = _NUMBER.sub("", report.text([*(report.parent or report).frames, *report.message, *report.stack]))
         if likeness not in self._verdicts:
-            self._verdicts[likeness] = self._judge(report, seen)
+            self._verdicts[likeness] = self._judge(report, hits)
         verdict = self._verdicts[likeness]
         return verdict and verdict._replace(line=report.line)
 
-    def _judge(self, report: ErrorLines, seen: List[matching.PrefixHit]) -> Optional[Occurrence]:
+    def _judge(self, report: ErrorLines, hits: List[matching.PrefixHit]) -> Optional[Occurrence]:
+        """Return the report as an occurrence, or None if it is no error of CNTK's."""
         message, header = report.text(report.message), _header(report)
         failure = self._failure(report)
-        clues = matching.plausible((one.clue for one in seen), *self._searched_text(report)) if seen else []
-        context = surroundings(self._reports, self._positions[report]) if clues or report.headed else ""
+        candidates = []
+        if hits:
+            candidates = matching.plausible_patterns((hit.candidate for hit in hits), *self._searched_text(report))
+        context = surroundings(self._reports, self._positions[report]) if candidates or report.headed else ""
         failure = failure._replace(context=context[-_MAX_CONTEXT_CHARACTERS:])
         printed = _with_message(failure, message, failure.error.type)
-        match, fit = self._match(report, clues, failure)
+        match, fit = self._match(report, candidates, failure)
         if match:
             if origin_of(printed, fit) is Origin.FOREIGN and not shows_signs(match.entry, failure):
                 return None
-            wording = max((one.rest for one in seen if one.clue.entry.id == match.entry.id), key=len)
+            wording = max((one.rest for one in hits if one.candidate.entry.id == match.entry.id), key=len)
             return Occurrence(report.line, failure, match, header, wording)
         if not (report.headed or report.stack) or "warning" in header.lower():
             return None
@@ -126,26 +133,29 @@ class _Scan:
             return None
         return Occurrence(report.line, failure, match, header, squash(failure.error.message.partition("\n")[0]))
 
-    def _searched(self, report: ErrorLines) -> List[int]:
+    def _searched_indexes(self, report: ErrorLines) -> List[int]:
         """Return the lines in which a pattern may start. A crash has no message, so its call stack speaks for it."""
         is_thrown = native_stack.MARKER in report.text(report.stack[:1]) and report.headed
         is_crash = not is_thrown or syntax.CRASH.search(report.text(report.message))
         # A traceback that was cut above its message may still end in the `raise` that wrote it.
         return [*(report.message or report.frames[-2:]), *(report.stack if is_crash else ())]
 
-    def _match(self, report: ErrorLines, clues: List[EntryPattern], failure: Failure) -> Tuple[Optional[Match], Fit]:
-        """Match the lines as they were printed, header and all."""
-        if not clues:
+    def _match(
+        self, report: ErrorLines, candidates: List[EntryPattern], failure: Failure
+    ) -> Tuple[Optional[Match], Fit]:
+        """Return the match for the lines as they were printed, header and all, and how well it fits."""
+        if not candidates:
             return None, Fit.LOOSE
         own, onward = report.text(report.message), "\n".join(self._searched_text(report))
-        whole = matching.best_match(clues, _with_message(failure, onward))
-        match = whole or matching.match_cut_short(clues, _with_message(failure, own))
-        used = (clue for clue in clues if match and clue.entry.id == match.entry.id)
-        return match, max((fit_of(clue, onward if whole else own, not whole) for clue in used), default=Fit.LOOSE)
+        whole = matching.best_match(candidates, _with_message(failure, onward))
+        match = whole or matching.match_cut_short(candidates, _with_message(failure, own))
+        used = (candidate for candidate in candidates if match and candidate.entry.id == match.entry.id)
+        printed = onward if whole else own
+        return match, max((fit_of(candidate, printed, is_cut_short=not whole) for candidate in used), default=Fit.LOOSE)
 
     def _searched_text(self, report: ErrorLines) -> Tuple[str, str]:
         """Return the report's own lines, and those that follow."""
-        indexes = self._searched(report)
+        indexes = self._searched_indexes(report)
         ahead = range(indexes[-1] + 1, min(indexes[-1] + 1 + _LINES_AHEAD, len(self._lines)))
         return report.text(indexes), report.text(ahead)
 
@@ -167,7 +177,7 @@ def _header(report: ErrorLines) -> str:
 
 
 def _is_same_message(first: Occurrence, later: Occurrence) -> bool:
-    """Tell whether a later line of a message only matches its entry once more."""
+    """Return whether a later line of a message only matches its entry once more."""
     if not (first.match and later.match):
         return False
     is_near = later.line - first.line <= _LINES_AHEAD

@@ -7,12 +7,12 @@ from typing import Counter, Dict
 _NUMERALS = b"0123456789abcdef.-+ \r\0"
 _STATUS_CODE = re.compile(rb"failure \d+\D")
 _BARE_FAILURE = b"failure".translate(None, _NUMERALS)
-_MAX_STATUS_CODES = 16  # in one block
+_MAX_STATUS_CODES = 16  # This is the limit for one block.
 _AS_LETTERS = bytes.maketrans(b"0123456789", b"GHIJKLMNOP")
 
 
 def shape_of(data: bytes) -> bytes:
-    """Remove all numbers but a GPU's status codes, which are all that tells some errors apart."""
+    """Return the data without numbers, except a GPU's status codes, which are all that tells some errors apart."""
     at = data.find(b"failure ")
     for _ in range(_MAX_STATUS_CODES):
         code = at >= 0 and _STATUS_CODE.search(data, at)
@@ -23,7 +23,7 @@ def shape_of(data: bytes) -> bytes:
 
 
 def count_shapes(block: bytes) -> Dict[bytes, int]:
-    """Count how often each line of `shape_of(block)` occurs."""
+    """Return how often each line of `shape_of(block)` occurs."""
     counts = _count_lines(block.translate(None, _NUMERALS))
     failures = sum(count * shape.count(_BARE_FAILURE) for shape, count in counts.items())
     code = _STATUS_CODE.search(block) if failures else None
@@ -37,7 +37,10 @@ def count_shapes(block: bytes) -> Dict[bytes, int]:
 
 
 def _count_lines(shapes: bytes) -> Counter[bytes]:
-    """Count the lines. A program in a loop prints the same few in turn, and then one turn is enough."""
+    """Return how often each line occurs.
+
+    A program in a loop prints the same few in turn, and then one turn is enough.
+    """
     period = shapes.find(b"\n" + shapes[: shapes.find(b"\n") + 1]) + 1
     if not period or not shapes.startswith(shapes[period:]):
         return collections.Counter(shapes.split(b"\n"))

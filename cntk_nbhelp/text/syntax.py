@@ -6,7 +6,7 @@ Every repeat is bounded or anchored, so that no line takes more than linear time
 import re
 from typing import Optional, Tuple
 
-# "RuntimeError:", "System.DllNotFoundException (0x8007):", "EXCEPTION occurred:", "fatal error C1083:".
+# Examples are "RuntimeError:", "System.DllNotFoundException (0x8007):", "EXCEPTION occurred:" and "fatal error C1083:".
 # A header followed by a number alone is a metric, as in "Error: 12.5%".
 HEADER = re.compile(
     r"""(?<![\w.])(?:
@@ -18,7 +18,7 @@ HEADER = re.compile(
     )""",
     re.X,
 )
-# An exception's type on a line without its message.
+# This is an exception's type on a line without its message.
 TYPE_ALONE = re.compile(
     r"""[ \t":]*(?:(?:An[ ]unhandled[ ]exception[ ]of[ ]type|Exception[ ]thrown:)[ ]')?
     (?P<type>[A-Za-z_][\w.]{1,120}(?:Error|Exception))(?:'?[ ](?:occurr?ed|was[ ]unhandled|in[ ]).*)?$""",
@@ -29,7 +29,7 @@ CHAIN = re.compile(r"\s*(?:During handling of the above exception|The above exce
 CRASH = re.compile(
     r"Segmentation fault|SIG(?:SEGV|ABRT|ILL|FPE|BUS)\b|core dumped|[Aa]ccess ?[Vv]iolation|code (?:139|-11)\b"
 )
-# What CNTK prints while all goes well. A call stack may follow such a line, but does not belong to it.
+# CNTK prints these while all goes well. A call stack may follow such a line, but does not belong to it.
 PROGRESS = re.compile(
     r"""[ \t]*(?:[\d/]{10}[ ][\d:]{8}:[ ]+)?(?:
         Starting[ ](?:minibatch|Epoch) | (?:Finished[ ])?(?:Epoch|Evaluation|Minibatch)[ ]?\[ | Validating[ ]
@@ -47,7 +47,7 @@ _PYTHON_FRAME = re.compile(
     )""",
     re.X,
 )
-RANK_FRAME = re.compile(r"[ \t]*\[[\w.-]+:\d+\][ ]\[[ \d]+\]")  # as Open MPI prints it for a worker that crashed
+RANK_FRAME = re.compile(r"[ \t]*\[[\w.-]+:\d+\][ ]\[[ \d]+\]")  # Open MPI prints this for a worker that crashed.
 _NATIVE_FRAME = re.compile(
     r"""[ \t]*(?:
         \[CALL[ ]STACK\] | \[(?:0x[\da-f]+|bt)\] | \#\d+[ ]+(?:0x[\da-f]+|\w+::) | @[ ]+0x[\da-f]+
@@ -62,7 +62,7 @@ _WINDOWS_FRAME = re.compile(r"[ \t]*(?:[-*>][ ]?\S|[\w:]+(?:<.*>)?::[ ]|(?:Micro
 _DOTNET_FRAME = re.compile(
     r"[ \t]*\S{1,10} (?P<method>[A-Z]\w*(?:\.[\w`<>\[\]+]*)+) ?\([^()]*\)(?:$| \S+ .*\d$| ?\[0x)"
 )
-_QUOTED_WORD = re.compile(r"""(['"])\w+\1 """)  # as in "'module' object has no attribute 'x'"
+_QUOTED_WORD = re.compile(r"""(['"])\w+\1 """)  # This starts a message such as "'module' object has no attribute 'x'".
 NUMBERED_SOURCE = re.compile(r"[ \t]*(?:-*>[ ]?)?\d+(?:[ ]|$)|[ \t]*(?:\(\.\.\.\)|[~^]+$)")
 CODE = re.compile(r"[ \t]*(?:(?:return|raise|import|from|if|for|with|def) |[\w.\[\], ]{1,80} = |[a-z_][\w.]*\(.*\)$)")
 
@@ -79,7 +79,7 @@ def dotnet_method(line: str) -> Optional[str]:
 
 
 def is_native_frame(line: str, after_one: bool) -> bool:
-    """Tell whether it is a native frame. Those of Windows look like prose, so must follow another."""
+    """Return whether it is a native frame. Those of Windows look like prose, so must follow another."""
     return bool(
         _NATIVE_FRAME.match(line)
         or RANK_FRAME.match(line)
@@ -89,7 +89,7 @@ def is_native_frame(line: str, after_one: bool) -> bool:
 
 
 def starts_anew(line: str) -> bool:
-    """Tell whether the line surely does not continue the one above it."""
+    """Return whether the line surely does not continue the one above it."""
     start = line.lstrip(" \t`*\"'")
     return bool(
         HEADER.match(start)
