@@ -1,1 +1,1 @@
-"""Tools for those who write notebooks for others: requirements, their own entries, and checking notebooks in CI."""
+"""This package serves those who write notebooks for others: requirements, their own entries, and checks in CI."""

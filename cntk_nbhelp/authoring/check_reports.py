@@ -1,4 +1,4 @@
-"""The results of `cntk-nbhelp check` as a table, JSON and JUnit XML."""
+"""Format the results of `cntk-nbhelp check` as a table, JSON and JUnit XML."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from cntk_nbhelp.views.parts import printable
 
 from .checking import NOT_RUN
 
-_NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")  # besides the control characters, which `printable` escapes
+_NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")  # XML also forbids control characters, which `printable` escapes.
 
 
 class CheckResult(NamedTuple):
@@ -31,6 +31,7 @@ class CheckResult(NamedTuple):
 
     @property
     def explanation(self) -> str:
+        """Return the error followed by the text of its card."""
         return printable("\n".join(filter(None, [self.outcome.error, self.outcome.card and self.outcome.card.text])))
 
 

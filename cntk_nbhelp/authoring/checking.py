@@ -12,7 +12,7 @@ NOT_RUN = "could not run"
 def check(
     notebook: SavedNotebook, folder: str, kernel_name: str, seconds: float, starting: Callable[[SavedCell], None]
 ) -> NotebookOutcome:
-    """Return how the notebook ended. `seconds` is for all of its cells, and `starting` is told of each."""
+    """Return how the notebook ended. `seconds` is for all of its cells, and `starting` is called before each."""
     try:
         with kernel_manager(kernel_name) as manager, Kernel(manager, find_spec(kernel_name), folder) as kernel:
             return _run_cells(notebook, kernel, time.monotonic() + seconds, starting)

@@ -34,15 +34,16 @@ class EntryDraft(NamedTuple):
 
 def draft(mistake: LastMistake, notebook: Notebook, namespace: Mapping[str, Any]) -> EntryDraft:
     """Return the TOML of an entry. Raises ValueError if the mistake has nothing to know it by."""
-    lines = _opening(mistake)
+    lines = _opening_lines(mistake)
     lesson = lesson_from(mistake, notebook)
     is_mended = bool(lesson.mended) and lesson.mended != lesson.mistaken
     edits = edits_for(lesson, namespace) if is_mended else []
-    lines += ["", "[[fixes]]", 'title = "Say what to do"', *_edit_tables(edits), "", *_example(lesson)]
+    lines += ["", "[[fixes]]", 'title = "Say what to do"', *_edit_tables(edits), "", *_example_table(lesson)]
     card = mistake.card
     has_bundled_edit = mistake.error is None and card is not None and any(fix.edits for fix in card.fixes)
     if not edits and not has_bundled_edit:
-        lines.append(_repair(lesson) if is_mended and len(lesson.mistaken) == len(lesson.mended) else "no_edit = true")
+        has_repair = is_mended and len(lesson.mistaken) == len(lesson.mended)
+        lines.append(_repair_line(lesson) if has_repair else "no_edit = true")
     source = mistake.error.type if mistake.error else "warning"
     if edits:
         outcome = "with your change as its edit. Put in your own words, and run it."
@@ -55,23 +56,24 @@ def draft(mistake: LastMistake, notebook: Notebook, namespace: Mapping[str, Any]
     )
 
 
-def _opening(mistake: LastMistake) -> List[str]:
+def _opening_lines(mistake: LastMistake) -> List[str]:
+    """Return the entry's first lines: its id, placeholders for the wording, and for an error its pattern."""
     card, error = mistake.card, mistake.error
-    known = (card and card.id) or ""
+    card_id = (card and card.id) or ""
     wording = ['title = "Say in one line what is wrong"', 'cause = "Say why it happens, in your course\'s words."']
     if error is None:
         return [
             "# A warning comes from a bundled check, so its entry keeps that id.",
-            f"id = {_string(known)}",
+            f"id = {_toml_string(card_id)}",
             *wording,
         ]
     pattern = pattern_for(error)
-    lines = [*wording, f"patterns = [{_string(pattern)}]"]
-    if bundled().get(known):
-        hint = f"# To keep the bundled entry's evidence and edits, use the id {_string(known)} and no patterns."
-        return [hint, f"id = {_string('my-' + known)}", *lines]
+    lines = [*wording, f"patterns = [{_toml_string(pattern)}]"]
+    if bundled().get(card_id):
+        hint = f"# To keep the bundled entry's evidence and edits, use the id {_toml_string(card_id)} and no patterns."
+        return [hint, f"id = {_toml_string('my-' + card_id)}", *lines]
     words = re.findall(r"[a-z0-9]+", pattern.partition(":")[2].lower())[:MAX_ID_WORDS]
-    return [f"id = {_string(known or '-'.join(['my', *(words or ['error'])]))}", *lines]
+    return [f"id = {_toml_string(card_id or '-'.join(['my', *(words or ['error'])]))}", *lines]
 
 
 def pattern_for(error: Error) -> str:
@@ -92,23 +94,25 @@ def pattern_for(error: Error) -> str:
 def _edit_tables(edits: Sequence[CodeEdit]) -> List[str]:
     lines = []
     for edit in edits:
-        lines += ["", "[[fixes.edits]]", f"find = {_string(edit.find)}"]
+        lines += ["", "[[fixes.edits]]", f"find = {_toml_string(edit.find)}"]
         if edit.put is not None:
-            lines.append(f"put = {_string(edit.put)}")
+            lines.append(f"put = {_toml_string(edit.put)}")
     return lines
 
 
-def _example(lesson: Lesson) -> List[str]:
-    files = [f"files.{_string(path)} = {_string(text)}" for path, text in lesson.files.items()]
-    return ["[[examples]]", f"cells = [{', '.join(map(_string, lesson.mistaken))}]", *files]
+def _example_table(lesson: Lesson) -> List[str]:
+    files = [f"files.{_toml_string(path)} = {_toml_string(text)}" for path, text in lesson.files.items()]
+    return ["[[examples]]", f"cells = [{', '.join(map(_toml_string, lesson.mistaken))}]", *files]
 
 
-def _repair(lesson: Lesson) -> str:
-    pairs = (f"[{_string(old)}, {_string(new)}]" for old, new in zip(lesson.mistaken, lesson.mended) if old != new)
+def _repair_line(lesson: Lesson) -> str:
+    """Return the example's `repair` line, which pairs each changed cell with its mended text."""
+    changed = ((old, new) for old, new in zip(lesson.mistaken, lesson.mended) if old != new)
+    pairs = (f"[{_toml_string(old)}, {_toml_string(new)}]" for old, new in changed)
     return f"repair = [{', '.join(pairs)}]"
 
 
-def _string(text: str) -> str:
+def _toml_string(text: str) -> str:
     if "\n" in text and "'''" not in text and not text.endswith("'") and text.replace("\n", "").isprintable():
         return f"'''\n{text}'''"
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")  # JSON's escapes are also TOML's
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")  # JSON's escapes are also TOML's.

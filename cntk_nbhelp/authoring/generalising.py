@@ -22,7 +22,7 @@ from .lessons import Lesson
 
 SECONDS = 20.0
 
-_TELLING = ("call", "subscript")  # Less than one of these, or than a statement, would fit almost any code.
+_DISTINCTIVE_KINDS = ("call", "subscript")  # Less than one of these, or than a statement, would fit almost any code.
 
 
 class _Difference(NamedTuple):
@@ -38,7 +38,7 @@ def edits_for(lesson: Lesson, namespace: Mapping[str, Any]) -> List[CodeEdit]:
         for places, is_loose in ((changes, True), (changes, False), (whole, False)):
             for looks_up in (True, False):
                 edits = _Templates(places, is_loose, before).edits(looks_up)
-                if edits and _gives(edits, lesson.failed_line, before, after):
+                if edits and _reproduces_mending(edits, lesson.failed_line, before, after):
                     return edits
     return []
 
@@ -54,7 +54,7 @@ def _statements(ctx: Context) -> List[Expr]:
     return [statement for run in ctx.history.runs for statement in ctx.root(run).body]
 
 
-def _gives(edits: Sequence[CodeEdit], failed_line: int, before: Context, after: Context) -> bool:
+def _reproduces_mending(edits: Sequence[CodeEdit], failed_line: int, before: Context, after: Context) -> bool:
     """Return whether the edits, applied as a click would apply them, give the code that the author wrote."""
     if not all(is_python(edit.find) and is_python(edit.put or "") and not _is_compound(edit.find) for edit in edits):
         return False
@@ -84,6 +84,7 @@ def _meaning(code: Code) -> Any:
 
 
 def _block_changes(old: Sequence[Expr], new: Sequence[Expr]) -> Iterator[_Difference]:
+    """Yield the differences between two blocks. Added statements are joined to a neighbour, which anchors them."""
     matcher = difflib.SequenceMatcher(None, list(map(compact, old)), list(map(compact, new)), autojunk=False)
     for kind, start, end, new_start, new_end in matcher.get_opcodes():
         removed, added = old[start:end], new[new_start:new_end]
@@ -121,7 +122,7 @@ def _narrowest(old: Expr, new: Expr) -> _Difference:
         if len(differing) != 1:
             break
         old, new = differing[0]
-        if old.kind in _TELLING:
+        if old.kind in _DISTINCTIVE_KINDS:
             change = _Difference(old, [new])
     return change
 
@@ -130,22 +131,28 @@ def _narrowest(old: Expr, new: Expr) -> _Difference:
 
 
 class _Templates:
-    """The author's variables become placeholders. If `is_loose`, so does each argument that a change leaves alone."""
+    """This writes changes as `find` and `put` templates.
+
+    The author's variables become placeholders. If `is_loose`, so does each argument that a change leaves alone.
+    """
 
     def __init__(self, changes: Sequence[_Difference], is_loose: bool, before: Context) -> None:
         self._changes = changes
         self._before = before
         self._slots: Dict[str, str] = {}  # These are the placeholders, by the code that each stands for.
-        self._kept: Set[str] = set()
+        self._unchanged_arguments: Set[str] = set()
         for old, new in changes if is_loose else ():
             remaining = {compact(part) for each in new for part in each.parts}
             arguments = (argument for call in old.calls() for argument in (call.receiver, *call.arguments))
-            self._kept.update(compact(each) for each in arguments if each and compact(each) in remaining)
+            self._unchanged_arguments.update(compact(each) for each in arguments if each and compact(each) in remaining)
 
     def edits(self, looks_up: bool) -> List[CodeEdit]:
-        """With `looks_up`, a variable that only the new code uses is found by the statement that sets it."""
+        """Return an edit for each change.
+
+        With `looks_up`, a variable that only the new code uses is found by the statement that sets it.
+        """
         finds = [self._find(old) for old, _ in self._changes]
-        self._kept.clear()
+        self._unchanged_arguments.clear()
         added = (name for _, new in self._changes for each in new for name in each.names())
         lookups = []
         for name in added if looks_up else ():
@@ -157,19 +164,22 @@ class _Templates:
         return [*map(CodeEdit, finds, puts), *lookups]
 
     def _find(self, code: Expr, is_whole: bool = True) -> str:
+        """Return the `find` template for old code, and record its placeholders."""
         fixed = self._fixed_name(code)
         if fixed:
             return fixed
-        if code.is_name or (not is_whole and compact(code) in self._kept):
+        if code.is_name or (not is_whole and compact(code) in self._unchanged_arguments):
             return self._slot(code)
         return code.text_with({child: self._find(child, False) for child in code.children})
 
     def _put(self, code: Expr) -> str:
+        """Return the `put` template for new code, with the placeholders that `_find` recorded."""
         is_argument = code.holder is not None and code in code.holder.arguments
         known = self._slots.get(compact(code)) if is_argument or not code.is_literal else None
         return known or self._fixed_name(code) or code.text_with({child: self._put(child) for child in code.children})
 
     def _slot(self, code: Expr) -> str:
+        """Return the placeholder for this code, making a new one if it has none."""
         keyword = code.parent.spelling if code.parent and code.parent.kind == "keyword" else ""
         name = code.spelling if code.is_name else keyword or "value"
         taken = set(self._slots.values())
@@ -177,7 +187,7 @@ class _Templates:
         return self._slots.setdefault(compact(code), next(slot for slot in slots if slot not in taken))
 
     def _fixed_name(self, code: Expr) -> str:
-        """Return how a template names a library's thing, a builtin, or a function that the lesson provides."""
+        """Return how a template names a library's thing, a builtin or the lesson's own function, or else nothing."""
         if not re.fullmatch(r"[\w.]+", code.text) or not (code.is_name or code.is_attribute):
             return ""
         first = code.names()[0]
@@ -189,4 +199,6 @@ class _Templates:
         if code.is_name and first.binding is None and code.spelling in vars(builtins):
             return code.text
         is_defined = is_imported or (code.is_name and first.binding and first.binding.target.kind in ("def", "class"))
-        return (defined_as(code) or (code.text if code.is_name else "")) if is_defined else ""
+        if not is_defined:
+            return ""
+        return defined_as(code) or (code.text if code.is_name else "")

@@ -1,4 +1,4 @@
-"""The cells that make an author's mistake in a new kernel, and the same cells once the author has mended them."""
+"""Gather the cells that make an author's mistake in a new kernel, and the same cells once they are mended."""
 
 import difflib
 import re
@@ -12,7 +12,7 @@ from cntk_nbhelp.notebook.planner import plan
 from cntk_nbhelp.syntax.cells import Cell
 
 # An example runs with the extension loaded, with its own entry and with no front end.
-_OF_THE_NOTEBOOK = re.compile(
+_NOTEBOOK_ONLY_MAGIC = re.compile(
     r"(?m)^(?:%%?cntk_(?:expect|mode|entry|fix|explain)|%matplotlib|%\w+_ext cntk_nbhelp)\b.*\n?"
 )
 _LEAST_LIKENESS = 0.6
@@ -32,20 +32,20 @@ def lesson_from(mistake: LastMistake, notebook: Notebook) -> Lesson:
     then = [cell._replace(source=texts[cell.id]) for cell in now if cell.id in texts]
     if all(cell.id != failed.key for cell in then):
         then.append(CodeCell(failed.key, failed.source))
-    needed_then = _needed(failed.key, then)
-    needed_now = _needed(mending.key, now) if mending else set()
+    needed_then = _needed_ids(failed.key, then)
+    needed_now = _needed_ids(mending.key, now) if mending else set()
     earlier = _sources([cell for cell in then if cell.id != failed.key], needed_then | needed_now)
-    mistaken = [*earlier, _plain(failed.source)]
+    mistaken = [*earlier, _without_magics(failed.source)]
     mended = []
     if mending:
         kept = needed_then if failed.cell_id else set()  # Without ids, a cell's old text looks like another cell.
         mended = [
             *_sources([cell for cell in now if cell.id != mending.key], needed_now | kept),
-            _plain(mending.source),
+            _without_magics(mending.source),
         ]
     above = "".join(failed.source.splitlines(True)[: mistake.line])
-    line = len(_OF_THE_NOTEBOOK.sub("", above).lstrip("\n").splitlines())
-    return Lesson(mistaken, mended, line, _files(mistake, mistaken))
+    line = len(_NOTEBOOK_ONLY_MAGIC.sub("", above).lstrip("\n").splitlines())
+    return Lesson(mistaken, mended, line, _helper_files(mistake, mistaken))
 
 
 def _mending_run(failed: Cell, notebook: Notebook) -> Optional[Cell]:
@@ -57,24 +57,27 @@ def _mending_run(failed: Cell, notebook: Notebook) -> Optional[Cell]:
 def _is_same_cell(run: Cell, other: Cell) -> bool:
     if run.cell_id and other.cell_id:
         return run.cell_id == other.cell_id
-    tokens = [re.findall(r"\w+|\S", _plain(each.source)) for each in (run, other)]
+    tokens = [re.findall(r"\w+|\S", _without_magics(each.source)) for each in (run, other)]
     return difflib.SequenceMatcher(None, tokens[0], tokens[1]).ratio() >= _LEAST_LIKENESS
 
 
-def _needed(key: str, cells: Sequence[CodeCell]) -> Set[str]:
+def _needed_ids(key: str, cells: Sequence[CodeCell]) -> Set[str]:
+    """Return the ids of the cells that a new kernel must run for the cell with this key."""
     return set(plan(Notebook(), Click(cells, card=key)).run)
 
 
 def _sources(cells: Sequence[CodeCell], needed: Set[str]) -> List[str]:
     own = (cell.source for cell in cells if cell.id in needed and not cell.source.lstrip().startswith("%%cntk_entry"))
-    return list(filter(None, map(_plain, own)))
+    return list(filter(None, map(_without_magics, own)))
 
 
-def _plain(source: str) -> str:
-    return _OF_THE_NOTEBOOK.sub("", source).lstrip("\n").rstrip()
+def _without_magics(source: str) -> str:
+    """Return the source without the magics that an example must not hold."""
+    return _NOTEBOOK_ONLY_MAGIC.sub("", source).lstrip("\n").rstrip()
 
 
-def _files(mistake: LastMistake, sources: Sequence[str]) -> Dict[str, str]:
+def _helper_files(mistake: LastMistake, sources: Sequence[str]) -> Dict[str, str]:
+    """Return the source of each helper module that the cells name, directly or through another, by its path."""
     readers = [Cell(source) for source in sources]
     files: Dict[str, str] = {}
     for reader in readers:

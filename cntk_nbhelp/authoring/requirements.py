@@ -1,4 +1,4 @@
-"""What a notebook says that it needs, against what this kernel has."""
+"""Compare what a notebook says that it needs with what this kernel has."""
 
 import importlib.util
 import operator
@@ -40,7 +40,7 @@ print("\\nversion", getattr(sys.modules[sys.argv[1].partition(".")[0]], "__versi
 
 class Requirement(NamedTuple):
     name: str
-    bounds: Sequence[Tuple[str, str]]  # such as (">=", "2.1")
+    bounds: Sequence[Tuple[str, str]]  # Each is a comparison and a version, such as (">=", "2.1").
 
     def __str__(self) -> str:
         return self.name + ",".join(comparison + version for comparison, version in self.bounds)
@@ -58,12 +58,12 @@ class Requirement(NamedTuple):
             if comparison == "~=":
                 return holds(">=", bound) and holds("==", bound.rpartition(".")[0] or bound)
             have = version if comparison not in ("==", "!=") else ".".join(version.split(".")[: bound.count(".") + 1])
-            return _COMPARISONS[comparison](_key(have), _key(bound))
+            return _COMPARISONS[comparison](_version_key(have), _version_key(bound))
 
         return all(holds(*bound) for bound in self.bounds)
 
 
-class Lack(NamedTuple):
+class UnmetRequirement(NamedTuple):
     sentence: str
     fix: Fix
     is_of_kernel: bool = True  # Another kernel may have it.
@@ -82,32 +82,43 @@ def parse(text: str) -> List[Requirement]:
     return requirements
 
 
-def lacks(requirements: Sequence[Requirement], files: Sequence[str], gpu: bool) -> Iterator[Lack]:
+def unmet_requirements(
+    requirements: Sequence[Requirement], files: Sequence[str], gpu: bool
+) -> Iterator[UnmetRequirement]:
+    """Yield each package, GPU or file that is required and missing."""
     for requirement in requirements:
         version = _installed_version(requirement)
         if version is None or (requirement.bounds and not (version and requirement.allows(version))):
             have = "does not have it" if version is None else f"has {version or 'a copy of unknown version'}"
             sentence = f"It needs {code(requirement)}, and this kernel {have}."
-            yield Lack(sentence, _way_to_get(requirement), changes_kernel=requirement.package.lower() in _CNTK)
-    if gpu and not _answer(_HAS_GPU).endswith("True"):
+            is_cntk = requirement.package.lower() in _CNTK
+            yield UnmetRequirement(sentence, _way_to_get(requirement), changes_kernel=is_cntk)
+    if gpu and not _output_of(_HAS_GPU).endswith("True"):
         title = "Use `cntk-gpu` on a machine with an NVIDIA card; the doctor says what is missing"
-        yield Lack("It needs a GPU, and CNTK sees none here.", Fix(title, snippet="%cntk_doctor"))
+        yield UnmetRequirement("It needs a GPU, and CNTK sees none here.", Fix(title, snippet="%cntk_doctor"))
     for file in files:
         path = os.path.expanduser(file)
         if not os.path.exists(path):
-            near = "".join(f" There is a {code(found.path, 120)}." for found in nearest_files(path)[:1])
+            similar = nearest_files(path)
+            near = f" There is a {code(similar[0].path, 120)}." if similar else ""
             place = file if path != file else os.path.abspath(file)
             fix = Fix(f"Put the data at {code(place, 200)}, or run the step that makes it")
-            yield Lack(f"It needs the file {code(file, 120)}, which does not exist.{near}", fix, is_of_kernel=False)
+            sentence = f"It needs the file {code(file, 120)}, which does not exist.{near}"
+            yield UnmetRequirement(sentence, fix, is_of_kernel=False)
 
 
-def remedies(found: Sequence[Lack]) -> List[Fix]:
+def remedies(found: Sequence[UnmetRequirement]) -> List[Fix]:
     """Return the fixes. If CNTK calls for another kernel, nothing is worth installing in this one."""
-    switches = [lack.fix for lack in found if lack.changes_kernel][:1]
-    return list(dict.fromkeys([*switches, *(lack.fix for lack in found if not (switches and lack.is_of_kernel))]))
+    switches = [unmet.fix for unmet in found if unmet.changes_kernel]
+    if switches:
+        fixes = [switches[0], *(unmet.fix for unmet in found if not unmet.is_of_kernel)]
+    else:
+        fixes = [unmet.fix for unmet in found]
+    return list(dict.fromkeys(fixes))
 
 
-def _key(version: str) -> Tuple[int, ...]:
+def _version_key(version: str) -> Tuple[int, ...]:
+    """Return a sort key for any package's version, which may have only one number."""
     return release_key(version if re.match(r"\d+\.\d", version) else re.sub(r"^(\d*).*", r"0\1.0", version))
 
 
@@ -124,7 +135,7 @@ def _installed_version(requirement: Requirement) -> Optional[str]:
         return version
     if not requirement.bounds and (name == package or sys.modules.get(name)):
         return ""
-    label, _, version = _answer(_IMPORTS, name, *map(str, sys.path)).rpartition("\n")[2].partition(" ")
+    label, _, version = _output_of(_IMPORTS, name, *map(str, sys.path)).rpartition("\n")[2].partition(" ")
     return version if label == "version" else None
 
 
@@ -133,7 +144,7 @@ def _distribution_version(name: str) -> Optional[str]:
         from importlib.metadata import distributions  # novermin
 
         return next((found.version for found in distributions(name=name)), None)
-    import pkg_resources  # IPython 7 depends on it
+    import pkg_resources  # IPython 7 depends on it.
 
     found = pkg_resources.WorkingSet().by_key.get(pkg_resources.safe_name(name).lower())
     return found.version if found else None
@@ -169,7 +180,7 @@ def _for_pip(requirement: Requirement) -> str:
     return str(requirement._replace(name=name))
 
 
-def _answer(script: str, *arguments: str) -> str:
+def _output_of(script: str, *arguments: str) -> str:
     """Return what a script prints in a new process of this Python."""
     command = [sys.executable, "-c", script, *arguments]
     try:

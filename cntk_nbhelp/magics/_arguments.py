@@ -7,7 +7,10 @@ from IPython.core.error import UsageError
 
 
 def words_of(line: str) -> List[str]:
-    """Quotes hold spaces and `#` starts a comment, but a backslash is part of a Windows path."""
+    """Return the line's words.
+
+    Quotes hold spaces and `#` starts a comment, but a backslash is part of a Windows path.
+    """
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace_split, lexer.escape = True, ""
     try:

@@ -1,10 +1,10 @@
-"""How a magic makes its cell fail."""
+"""A magic raises one of these exceptions to make its cell fail."""
 
 from typing import List
 
 
 class CellFailed(Exception):
-    """Shown as its message alone: the frames would be ours, not the user's."""
+    """This is shown as its message alone: the frames would be ours, not the user's."""
 
     def _render_traceback_(self) -> List[str]:
         from cntk_nbhelp.views.parts import printable

@@ -7,7 +7,7 @@ from IPython.core.inputtransformer2 import EscapedCommand, HelpEnd
 
 
 class QuestionEscape(EscapedCommand):
-    priority = HelpEnd.priority - 1  # the lowest comes first
+    priority = HelpEnd.priority - 1  # The lowest comes first.
 
     @classmethod
     def find(cls, tokens_by_line: Sequence[Sequence[TokenInfo]]) -> Optional["QuestionEscape"]:

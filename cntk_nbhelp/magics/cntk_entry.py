@@ -34,7 +34,8 @@ def cell(session: "Session", arguments: str, body: str) -> None:
         raise UsageError("%%cntk_entry takes no arguments; the entry goes on the lines below it.")
     running = session.recorder.running
     try:
-        session.authored.load_cell("\n" + body, running.where if running else "this cell")  # lines count as shown
+        # The added line stands for the magic's own, so that line numbers are those shown.
+        session.authored.load_cell("\n" + body, running.where if running else "this cell")
     except ValueError as problem:
         raise InvalidEntries(str(problem)) from None
     session.record_entries()

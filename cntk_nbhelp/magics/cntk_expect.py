@@ -47,11 +47,18 @@ def cell(session: "Session", arguments: str, body: str) -> None:
         session.shell._showtraceback(*error)
     for other in drawn:
         session.offer(other)
-    raised = errors[-1][0] if errors else type(result.error_in_exec) if result.error_in_exec else None
-    happened = (
-        f"drew `{drawn[-1].id}`" if drawn and drawn[-1].id else f"raised {raised.__name__ if raised else 'nothing'}"
-    )
+    happened = _what_happened(drawn, errors, result.error_in_exec)
     raise ExpectationNotMet(f"this cell should draw the card `{expected}`, but it {happened}.")
+
+
+def _what_happened(drawn: List[Diagnosis], errors: List[Tuple[Any, ...]], unshown: Optional[BaseException]) -> str:
+    """Return what the cell did instead, as a clause. `unshown` counts only if IPython showed no traceback."""
+    if drawn and drawn[-1].id:
+        return f"drew `{drawn[-1].id}`"
+    raised = type(unshown) if unshown else None
+    if errors:
+        raised = errors[-1][0]
+    return f"raised {raised.__name__ if raised else 'nothing'}"
 
 
 def _entry_id(session: "Session", arguments: str) -> str:
@@ -61,7 +68,8 @@ def _entry_id(session: "Session", arguments: str) -> str:
     if len(words) != 1:
         raise UsageError("%%cntk_expect takes one entry's id, as in: %%cntk_expect input-not-fed")
     if session.catalog.get(words[0]) is None:
-        nearest = "".join(f" The nearest is {entry.id}." for entry in search(words[0], session.catalog)[:1])
+        similar = search(words[0], session.catalog)
+        nearest = f" The nearest is {similar[0].id}." if similar else ""
         raise UsageError(f"No entry has the id {words[0]!r}.{nearest}")
     return words[0]
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cntk_nbhelp.capture.session import Session
     from cntk_nbhelp.notebook.model import Notebook
 
-_ALONE = re.compile(r"\s*%?cntk_fix\b[^\n]*\s*")
+_MAGIC_ALONE = re.compile(r"\s*%?cntk_fix\b[^\n]*\s*")
 
 
 def line(session: "Session", arguments: str) -> None:
@@ -33,7 +33,7 @@ def line(session: "Session", arguments: str) -> None:
     if session.last is None:  # An error here would stop Run All in a notebook that has been mended.
         print("There has been no card, so there is nothing to fix. This line can be deleted.")
         return
-    fixes = capped(session.last).fixes  # code that the card did not show is not inserted
+    fixes = capped(session.last).fixes  # Code that the card did not show is not inserted.
     number = arguments.strip() or "1"
     if number not in map(str, range(1, len(fixes) + 1)):
         raise UsageError(
@@ -49,7 +49,7 @@ def line(session: "Session", arguments: str) -> None:
     elif fix.edits and hasattr(session.shell, "kernel"):
         _write_for_notebook(session, fix)
     elif fix.edits or (fix.snippet and fix.language == "python"):
-        blocks = [_runnable(edit.new_source) if fix.edits[1:] else edit.new_source for edit in fix.edits]
+        blocks = [_runnable(edit.new_source) if len(fix.edits) > 1 else edit.new_source for edit in fix.edits]
         _set_next_input(session, "\n\n".join(blocks) or fix.snippet)
         print(printable(" ".join([f"The next input holds the fix: {fix.title}.", *_what_to_run(session, fix, False)])))
     elif fix.also_run:
@@ -60,6 +60,7 @@ def line(session: "Session", arguments: str) -> None:
 
 
 def _edit_modules(session: "Session", edits: Sequence[Mapping[str, Any]], done: str) -> str:
+    """Apply edits to the user's module files, and return what to tell the user. `done` is its first word."""
     from cntk_nbhelp.notebook.module_files import edit_modules
     from cntk_nbhelp.views.parts import printable
 
@@ -83,9 +84,9 @@ def _write_for_notebook(session: "Session", fix: Fix) -> None:
 
 
 def _set_next_input(session: "Session", text: str) -> None:
-    """The text takes the place of a cell that holds only the magic, which would otherwise stay in the notebook."""
+    """Put the text in the next cell, or in place of one that holds only the magic and would otherwise stay."""
     running = session.recorder.running
-    session.shell.set_next_input(text, replace=bool(running and _ALONE.fullmatch(running.source)))
+    session.shell.set_next_input(text, replace=bool(running and _MAGIC_ALONE.fullmatch(running.source)))
 
 
 def _instruction(edit: Edit, notebook: "Notebook") -> str:
@@ -100,7 +101,7 @@ def _instruction(edit: Edit, notebook: "Notebook") -> str:
 
 
 def _what_to_run(session: "Session", fix: Fix, with_edited: bool) -> List[str]:
-    """Return the plan as sentences."""
+    """Return the plan as sentences. Without `with_edited`, the edited cells are left out of those to run."""
     from cntk_nbhelp.notebook.clicks import click_for
     from cntk_nbhelp.notebook.planner import plan
 
@@ -110,7 +111,7 @@ def _what_to_run(session: "Session", fix: Fix, with_edited: bool) -> List[str]:
     click = click_for(fix, notebook, session.last_shown_by.key if session.last_shown_by else None)
     run, questions, stale = plan(notebook, click, session.shell.user_ns)
     cells = [notebook.texts[id].where for id in run if id in notebook.texts and (with_edited or id not in click.edited)]
-    order = [f"Run {listed(cells, limit=len(cells))}{', in that order' if cells[1:] else ''}."] if cells else []
+    order = [f"Run {listed(cells, limit=len(cells))}{', in that order' if len(cells) > 1 else ''}."] if cells else []
     return [*order, *(each.text for each in questions), *(each.text for each in stale)]
 
 

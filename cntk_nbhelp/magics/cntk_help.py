@@ -24,5 +24,5 @@ def line(session: "Session", arguments: str) -> None:
         print("No entry fits those words. Try others, or paste the error below %%cntk_explain.")
         return
     session.show(cards[0])
-    if cards[1:]:
+    if len(cards) > 1:
         print("\n".join(["Other entries:", *(f"%cntk_help {card.id}\n    {card.title}" for card in cards[1:])]))

@@ -35,7 +35,7 @@ def line(session: "Session", arguments: str) -> None:
     shell = session.shell
     given = shell.ev(f"[{arguments}\n]")
     with InspectionContext(session.recorder.history, shell.user_ns, session.first_names, float("inf")) as ctx:
-        trainer, feed = _subject(given, ctx)
+        trainer, feed = _trainer_and_feed(given, ctx)
         try:
             cards = inspect(trainer, feed, ctx, session.catalog, session.faults.guard)
         except CannotInspect as reason:
@@ -43,7 +43,8 @@ def line(session: "Session", arguments: str) -> None:
     session.answer(cards)
 
 
-def _subject(given: Any, ctx: InspectionContext) -> Tuple[Any, Any]:
+def _trainer_and_feed(given: Any, ctx: InspectionContext) -> Tuple[Any, Any]:
+    """Return the Trainer and the minibatch to inspect: those given, or else the last used. Raises UsageError."""
     if len(given) > 2:
         raise UsageError(f"Pass a Trainer and one minibatch, as in: {_EXAMPLE}")
     trainer = given[0] if given else last_trainer(ctx)
@@ -57,9 +58,10 @@ def _subject(given: Any, ctx: InspectionContext) -> Tuple[Any, Any]:
         )
     if not is_cntk(trainer, "Trainer"):
         raise UsageError(f"The first argument must be a Trainer, but its type is {type_name(trainer)}. Try: {_EXAMPLE}")
-    feed = given[1] if given[1:] else last_minibatch(trainer, ctx)
+    has_feed = len(given) > 1
+    feed = given[1] if has_feed else last_minibatch(trainer, ctx)
     if feed is None or (type(feed) is dict and not feed):
-        problem = "The minibatch is empty" if given[1:] else "The last minibatch cannot be found"
+        problem = "The minibatch is empty" if has_feed else "The last minibatch cannot be found"
         name = ctx.name_of(trainer) or "trainer"
         raise UsageError(f"{problem}. Pass one: %cntk_inspect {name}, {_feed_to_type(trainer, ctx)}")
     return trainer, feed

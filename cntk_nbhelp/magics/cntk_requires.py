@@ -34,11 +34,11 @@ def line(session: "Session", arguments: str) -> None:
     if not all(files) or not (packages or files or gpu):
         raise UsageError("Say what the notebook needs, as in: %cntk_requires cntk>=2.1 --gpu --file train.ctf")
     try:
-        lacks = list(requirements.lacks(requirements.parse(" ".join(packages)), files, gpu))
+        unmet = list(requirements.unmet_requirements(requirements.parse(" ".join(packages)), files, gpu))
     except ValueError as error:
         raise UsageError(f"%cntk_requires {error}") from None
     entry = session.catalog.get(ENTRY_ID)
-    if lacks and entry:
-        evidence, fixes = [lack.sentence for lack in lacks], requirements.remedies(lacks)
+    if unmet and entry:
+        evidence, fixes = [each.sentence for each in unmet], requirements.remedies(unmet)
         session.offer(catalog_card(entry)._replace(evidence=evidence, fixes=fixes, version_hints=()))
-        raise RequirementsNotMet(f"{counted(len(lacks), 'thing is', 'things are')} missing. {' '.join(evidence)}")
+        raise RequirementsNotMet(f"{counted(len(unmet), 'thing is', 'things are')} missing. {' '.join(evidence)}")
