@@ -1,4 +1,4 @@
-"""The Python environment that CNTK runs in: build one that works (`builder`), or say why one does not (`doctor`)."""
+"""Build a Python environment in which CNTK works (`builder`), or say why it does not work in one (`doctor`)."""
 
 
 class SetupError(Exception):

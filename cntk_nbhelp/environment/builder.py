@@ -45,7 +45,7 @@ def remove(version: Optional[str], folder: Optional[str], progress: SetupProgres
     if ours:
         left = prefix.remove(root, lambda: progress.say(f"Waiting for another setup in {root} ..."))
         progress.say(f"Removed the environment in {root}." + (f" Left your own {listed(left)}." if left else ""))
-    for known in kernels:  # last, since the kernel is how an interrupted run finds the folder again
+    for known in kernels:  # This comes last, since the kernel is how an interrupted run finds the folder again.
         kernelspec.unregister(known)
         progress.say(f"Removed the kernel {kernelspec.name_for(known)}.")
     if not ours and root.exists():
@@ -73,9 +73,9 @@ def _root(version: Optional[str], folder: Optional[str]) -> Path:
 
 
 def _require_version(root: Path, version: str) -> None:
-    held = prefix.read_state(root).cntk
-    if held and held != version:
-        raise SetupError(f"{root} holds CNTK {held}, not {version}. Use `--cntk {held}`, or another `--prefix`.")
+    present = prefix.read_state(root).cntk
+    if present and present != version:
+        raise SetupError(f"{root} holds CNTK {present}, not {version}. Use `--cntk {present}`, or another `--prefix`.")
 
 
 def _add_graphviz(paths: EnvironmentPaths, progress: SetupProgress) -> None:
@@ -94,12 +94,13 @@ class _Build:
         self._packages = ", ".join([*self._conda, *self._pip])
 
     def run(self) -> None:
+        """Build the environment, or bring a finished one up to date and repair it if it no longer works."""
         root = self._paths.root
         if prefix.read_state(root).built_at != str(root):
-            self._record(cntk=self._version, built_at="")
+            self._save_state(cntk=self._version, built_at="")
             prefix.clear(root)
             self._install()
-            self._record(built_at=str(root))
+            self._save_state(built_at=str(root))
             self._finish()
             return
         if prefix.read_state(root).packages != self._packages and self._pip_runs():
@@ -113,15 +114,15 @@ class _Build:
             self._finish()
 
     def _install(self, again: bool = False) -> None:
-        self._record(package_digest="")
+        self._save_state(package_digest="")
         with self._progress.step("Installing Python 3.6 and MPI from conda-forge"):
             installers.conda_install(self._paths, self._conda, self._progress.on_terminal, rewrite=again)
         with self._progress.step(f"Installing CNTK {self._version} and the kernel's packages"):
             if again:
-                installers.pip(self._paths, ["uninstall", "--yes", "cntk-gpu"])  # it cannot share a folder with cntk
+                installers.pip(self._paths, ["uninstall", "--yes", "cntk-gpu"])  # It cannot share a folder with cntk.
                 self._pip_install("--no-compile", "--force-reinstall", self._cntk)
             self._pip_install("--no-compile", self._cntk, *self._pip)
-        self._record(packages=self._packages)
+        self._save_state(packages=self._packages)
 
     def _pip_runs(self) -> bool:
         try:
@@ -135,9 +136,10 @@ class _Build:
         with self._progress.step("Adding the packages that this environment lacks"):
             installers.conda_install(self._paths, self._conda, self._progress.on_terminal)
             self._pip_install("--no-compile", *self._pip)
-        self._record(packages=self._packages)
+        self._save_state(packages=self._packages)
 
     def _finish(self) -> None:
+        """Link the libraries, install this copy of cntk_nbhelp, and check that CNTK trains."""
         recipe.link_libraries(self._paths)
         if prefix.read_state(self._paths.root).package_digest != self._wheel.digest:
             self._install_own_wheel()
@@ -152,15 +154,15 @@ class _Build:
     def _install_own_wheel(self) -> None:
         title = "Linking cntk_nbhelp to its checkout" if self._wheel.linked else "Installing this copy of cntk_nbhelp"
         with self._progress.step(title):
-            self._record(package_digest="")
+            self._save_state(package_digest="")
             # pip would keep an older copy that has the same version number.
             installers.pip(self._paths, ["uninstall", "--yes", own_wheel.NAME])
             self._pip_install(str(self._wheel.file))
-            self._record(package_digest=self._wheel.digest)
+            self._save_state(package_digest=self._wheel.digest)
 
     def _pip_install(self, *arguments: str) -> None:
         installers.pip_install(self._paths, arguments, self._progress.detail)
 
-    def _record(self, **changes: str) -> None:
+    def _save_state(self, **changes: str) -> None:
         root = self._paths.root
         prefix.write_state(root, prefix.read_state(root)._replace(**changes))  # type: ignore[arg-type]

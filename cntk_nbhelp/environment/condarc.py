@@ -1,4 +1,4 @@
-"""The mirror of conda-forge and the proxies that the user has set up for conda or mamba."""
+"""Read the mirror of conda-forge and the proxies that the user has set up for conda or mamba."""
 
 import os
 from pathlib import Path
@@ -10,8 +10,8 @@ CHANNEL = "conda-forge"
 
 
 class ChannelSettings(NamedTuple):
-    channel: str  # a name, or a mirror's address
-    proxies: Dict[str, str]  # by scheme
+    channel: str  # This is a name, or a mirror's address.
+    proxies: Dict[str, str]  # These are by scheme.
 
 
 def read() -> ChannelSettings:
@@ -45,10 +45,11 @@ def _files() -> List[Path]:
 
 
 def _settings_in(file: Path) -> Dict[str, Any]:
-    import yaml  # not above, so that `setup` can say what it lacks
+    import yaml  # It is imported late, so that `setup` can say what it lacks.
 
     try:
-        settings = yaml.safe_load(file.read_bytes().replace("\xa0".encode(), b" ")) or {}  # as pasted from a web page
+        # Text pasted from a web page may hold no-break spaces.
+        settings = yaml.safe_load(file.read_bytes().replace("\xa0".encode(), b" ")) or {}
     except yaml.YAMLError as error:
         # The parser's own message quotes the line, which may hold a password.
         mark = getattr(error, "problem_mark", None)

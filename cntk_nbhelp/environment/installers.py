@@ -15,13 +15,13 @@ from .recipe import EnvironmentPaths, variables
 RETRIES = 4
 LINES_SHOWN_ON_FAILURE = 15
 
-# Settings meant for the user's own Python, which would send pip's files elsewhere or hide what is missing.
+# These are meant for the user's own Python, and would send pip's files elsewhere or hide what is missing.
 _HOST_SETTINGS = ("PYTHONHOME", "PYTHONPATH", "PIP_PREFIX", "PIP_ROOT", "PIP_TARGET")
 _PIP_SETTINGS = {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0"}
 _BROKEN_DOWNLOAD = re.compile(
     r"HTTP error (429|5)|ReadTimeoutError|ProtocolError|NOT MATCH THE HASHES|Wheel .* invalid"
 )
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|/t/[^/\s]+")  # a password or a conda token in an address
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|/t/[^/\s]+")  # This finds a password or a conda token in an address.
 
 
 def require_tools() -> None:
@@ -63,7 +63,7 @@ def conda_install(
 
     try:
         asyncio.run(install())  # novermin
-    except Exception as error:  # rattler's errors share no base class
+    except Exception as error:  # Rattler's errors share no base class.
         problem = f"Could not install {', '.join(packages)} from {network.channel}: {str(error).strip()}"
         advice = "Check the network and the free disk space, then run the command again."
         raise SetupError(f"{_CREDENTIALS.sub('', problem)}\n{advice}") from error
@@ -103,7 +103,7 @@ def run_python(
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        close_fds=False,  # hands on the folder's lock
+        close_fds=False,  # The child inherits the folder's lock.
         encoding="utf-8",
         errors="replace",
     ) as child:

@@ -58,6 +58,7 @@ def unregister(version: str) -> None:
 
 
 def describe(version: str, paths: EnvironmentPaths) -> Dict[str, Any]:
+    """Return the content of the kernel's `kernel.json`."""
     # With the environment first on PATH, `!pip` and `!python` in a notebook are the kernel's own.
     folders = [str(folder).replace("$", "$$") for folder in paths.program_folders]
     return {

@@ -14,8 +14,8 @@ LIBRARY = "libopencv_imgcodecs.so.3.1"
 
 
 class _Offsets(NamedTuple):
-    version: int  # the version of libpng that OpenCV says it was compiled with
-    decoder: int  # where `PngDecoder::readHeader` clears the arguments of `png_create_read_struct`
+    version: int  # OpenCV says here which version of libpng it was compiled with.
+    decoder: int  # `PngDecoder::readHeader` clears the arguments of `png_create_read_struct` here.
     library_name: int = 0xD040
     symbol_version: int = 0xE006
     symbol_version_hash: int = 0xE8F8
@@ -23,7 +23,7 @@ class _Offsets(NamedTuple):
     png_create_read_struct: int = 0x1E9C0
 
 
-# By SHA-256, so that only these very files are ever changed.
+# These are keyed by SHA-256, so that only these very files are ever changed.
 _BUILDS = {
     "c61d610483be6a5dc3c2e48db6058bcc62fb84c97d305c6c446b6669566f9fca": _Offsets(0x1BA3BF, 0x39920),  # CNTK 2.7
     "fffa27bef107528d6dd8cf47e29c066330868bca58f7cf957acaed2f2fe838d0": _Offsets(0x1BA3BF, 0x39920),  # CNTK 2.6
@@ -48,6 +48,7 @@ def use_libpng16(folder: Path) -> None:
 
 
 def _changes(at: _Offsets) -> Dict[int, bytes]:
+    """Return the bytes to write, by their offset in the file."""
     # The room comes from a test for a null structure, which the code that follows makes again.
     decoder = [
         bytes.fromhex("31c9 31f6"),  # xor ecx, ecx; xor esi, esi
@@ -59,7 +60,7 @@ def _changes(at: _Offsets) -> Dict[int, bytes]:
     return {
         at.library_name: b"libpng16.so\0",
         at.symbol_version: b"PNG16_0",
-        at.symbol_version_hash: struct.pack("<I", 0x052A4C70),  # the ELF hash of that name
+        at.symbol_version_hash: struct.pack("<I", 0x052A4C70),  # This is the ELF hash of that name.
         at.version: b"1.6",
         at.decoder: b"".join(decoder),
     }

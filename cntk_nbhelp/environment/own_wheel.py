@@ -22,8 +22,8 @@ _WHEEL_FIELDS = b"Wheel-Version: 1.0\nGenerator: cntk-nbhelp\nRoot-Is-Purelib: t
 
 class Wheel(NamedTuple):
     file: Path
-    digest: str  # changes exactly when the content does
-    linked: bool  # it points at a checkout, as an editable install does
+    digest: str  # It changes exactly when the content does.
+    linked: bool  # It points at a checkout, as an editable install does.
 
 
 def pack(folder: Path) -> Wheel:
@@ -77,6 +77,7 @@ def _jupyter_files(distribution: Any) -> Dict[str, bytes]:
 
 
 def _record(members: Dict[str, bytes]) -> bytes:
+    """Return the wheel's RECORD file, which lists each member with its hash and size."""
     table = io.StringIO()
     rows = csv.writer(table)
     for name, content in sorted(members.items()):

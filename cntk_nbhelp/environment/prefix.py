@@ -1,4 +1,4 @@
-"""The folder of an environment: whether it is ours, how far its build got, and deleting only what we put there."""
+"""Track the folder of an environment: whether it is ours, how far its build got, and what in it we may delete."""
 
 import contextlib
 import json
@@ -10,10 +10,10 @@ from typing import Callable, Iterator, List, NamedTuple, Set
 from . import SetupError
 from .lock import locked
 
-LOCK_FILE = ".cntk-nbhelp-setup.lock"  # the first file in and the last out, so it also marks the folder as ours
+LOCK_FILE = ".cntk-nbhelp-setup.lock"  # It is the first file in and the last out, so it also marks the folder as ours.
 STATE_FILE = ".cntk-nbhelp-setup.json"
 
-# What the installers write at the top level besides the files that conda packages list.
+# The installers write these at the top level, besides the files that conda packages list.
 _INSTALLER_NAMES = {
     *("CACHEDIR.TAG", "Lib", "Scripts", "__pycache__", "bin", "conda-meta", "etc", "lib", "share"),
     "__clobbers__",  # This holds the files that two conda packages both provide.
@@ -22,9 +22,9 @@ _INSTALLER_NAMES = {
 
 class State(NamedTuple):
     cntk: str = ""
-    built_at: str = ""  # the path at which the build finished; environments do not survive a move
-    package_digest: str = ""  # of the copy of cntk_nbhelp inside
-    packages: str = ""  # the recipe that was last installed, so that a later one is noticed
+    built_at: str = ""  # The build finished at this path; environments do not survive a move.
+    package_digest: str = ""  # This identifies the copy of cntk_nbhelp inside.
+    packages: str = ""  # This recipe was last installed; it is kept so that a later one is noticed.
     made_folder: bool = False
 
 
@@ -77,12 +77,13 @@ def remove(root: Path, on_wait: Callable[[], None]) -> List[str]:
     with claimed(root, on_wait):
         write_state(root, read_state(root)._replace(built_at=""))
         clear(root)
-        if os.name != "nt":  # Windows cannot delete the lock while it is held
-            return _give_up(root)
-    return _give_up(root)
+        if os.name != "nt":  # Windows cannot delete the lock while it is held.
+            return _release_folder(root)
+    return _release_folder(root)
 
 
-def _give_up(root: Path) -> List[str]:
+def _release_folder(root: Path) -> List[str]:
+    """Delete our state and lock files, and the folder if we made it and it is empty. Return the names left in it."""
     made_folder = read_state(root).made_folder
     for name in (f"{STATE_FILE}.new", STATE_FILE, LOCK_FILE):
         with contextlib.suppress(FileNotFoundError):
@@ -96,6 +97,6 @@ def _give_up(root: Path) -> List[str]:
 def _names_from_packages(root: Path) -> Set[str]:
     names: Set[str] = set()
     for record in root.glob("conda-meta/*.json"):
-        with contextlib.suppress(ValueError):  # cut short by an interruption
+        with contextlib.suppress(ValueError):  # An interruption may have cut the record short.
             names.update(Path(file).parts[0] for file in json.loads(record.read_text("utf-8")).get("files", ()))
     return names

@@ -7,7 +7,7 @@ from typing import Iterator, TextIO
 
 
 class SetupProgress:
-    """One line for each step. On a terminal, the installer's latest line shows beneath it."""
+    """This prints one line for each step. On a terminal, the installer's latest line shows beneath it."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream

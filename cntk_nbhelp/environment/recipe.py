@@ -1,4 +1,4 @@
-"""What a working CNTK environment is made of, on each platform that CNTK has wheels for."""
+"""Define what a working CNTK environment is made of, on each platform that CNTK has wheels for."""
 
 import locale
 import os
@@ -13,7 +13,7 @@ from . import opencv
 WHEEL_VERSIONS = {"2.7": "2.7.post2", "2.6": "2.6", "2.5.1": "2.5.1"}
 LATEST = "2.7"
 KERNEL_PACKAGES = ("ipykernel", "ipywidgets")
-# What CNTK's tutorials import. Later releases of gym changed what `reset` and `step` return.
+# CNTK's tutorials import these. Later releases of gym changed what `reset` and `step` return.
 TUTORIAL_PACKAGES = (
     "matplotlib",
     "pandas",
@@ -25,10 +25,10 @@ TUTORIAL_PACKAGES = (
     "h5py",
     "gym==0.15.7",
 )
-# What the image reader's OpenCV is linked to. Other builds of libjpeg-turbo cannot stand beside jasper's libjpeg 9.
+# The image reader's OpenCV links to these. Other builds of libjpeg-turbo cannot stand beside jasper's libjpeg 9.
 IMAGE_LIBRARIES = ("libjpeg-turbo ==2.1.4 h166bdaf_0", "jasper=1.900.1", "libtiff=4.4", "libpng=1.6")
 
-# The name that CNTK's Linux wheels ask for, and the library in the environment that serves for it.
+# This maps each name that CNTK's Linux wheels ask for to the library in the environment that serves for it.
 LIBRARY_LINKS = {
     "libmpi.so.12": "libmpi.so.40",
     "libmpi_cxx.so.1": "libmpi_cxx.so.40",
@@ -37,7 +37,7 @@ LIBRARY_LINKS = {
 
 
 class Machine(NamedTuple):
-    system: str  # as `platform.system` has it
+    system: str  # This is what `platform.system` returns.
     processor: str
     musl: bool = False
 
@@ -57,7 +57,7 @@ class Machine(NamedTuple):
 
 
 class EnvironmentPaths(NamedTuple):
-    """Where a conda environment keeps things."""
+    """This knows where a conda environment keeps things."""
 
     root: Path
     windows: bool = os.name == "nt"
@@ -84,7 +84,7 @@ class EnvironmentPaths(NamedTuple):
 def conda_packages(paths: EnvironmentPaths) -> List[str]:
     if paths.windows:
         return ["python=3.6", "pip", "msmpi"]
-    return ["python=3.6", "pip", "openmpi=3.1", "bubblewrap>=0.11", *IMAGE_LIBRARIES]  # `repair` runs in bubblewrap
+    return ["python=3.6", "pip", "openmpi=3.1", "bubblewrap>=0.11", *IMAGE_LIBRARIES]  # `repair` runs in bubblewrap.
 
 
 def link_libraries(paths: EnvironmentPaths) -> None:
@@ -102,6 +102,7 @@ def link_libraries(paths: EnvironmentPaths) -> None:
 
 
 def variables(paths: EnvironmentPaths) -> Dict[str, str]:
+    """Return the environment variables with which the environment's Python must run."""
     apart_from_user_packages = {"PYTHONNOUSERSITE": "1"}
     if paths.windows:
         return apart_from_user_packages

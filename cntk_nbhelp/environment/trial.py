@@ -1,4 +1,4 @@
-"""Run by setup inside a new environment: fail unless it can be a kernel and CNTK trains in it."""
+"""Setup runs this inside a new environment. It fails unless that can be a kernel and CNTK trains in it."""
 
 import importlib
 import sys
@@ -11,7 +11,7 @@ STEPS = 50
 def main(version: str) -> None:
     for module in ("ipykernel.kernelapp", "ipywidgets", "parso", "executing"):
         importlib.import_module(module)
-    bundled()  # fills the catalog's cache, so that the first card comes as quickly as later ones
+    bundled()  # This fills the catalog's cache, so that the first card comes as quickly as later ones.
 
     import cntk
     import numpy

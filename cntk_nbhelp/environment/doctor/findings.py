@@ -1,4 +1,4 @@
-"""A finding is a card of its own, under the id of the catalog entry for that fault."""
+"""Build the doctor's findings and their fixes. A finding is a card, under the id of the entry for that fault."""
 
 import os
 import shlex
@@ -24,6 +24,7 @@ def warning(entry_id: Optional[str], title: str, cause: str, *fixes: Fix) -> Dia
 
 
 def path(file: object) -> str:
+    """Return a path as a code span for a card."""
     return code(file, MAX_PATH_CHARACTERS)
 
 
@@ -46,6 +47,7 @@ def set_variable(title: str, name: str, value: str) -> Fix:
 
 
 def pip(survey: Survey, *arguments: str) -> str:
+    """Return the command line that runs pip in the examined Python."""
     return words(survey.python.executable, "-m", "pip", *arguments)
 
 

@@ -1,4 +1,4 @@
-"""Findings about the GPU: the driver and the cards, as `nvidia-smi` reports them, against CNTK's build."""
+"""Check the driver and the cards, as `nvidia-smi` reports them, against CNTK's build."""
 
 import re
 import shutil
@@ -19,12 +19,12 @@ OLDEST_CAPABILITY = "3.0"
 class GpuCard(NamedTuple):
     name: str
     driver: str
-    capability: str = ""  # older drivers do not report it
+    capability: str = ""  # Older drivers do not report it.
 
 
 class Gpus(NamedTuple):
     cards: Sequence[GpuCard] = ()
-    complaint: str = ""  # what `nvidia-smi` said, if it is there and failed
+    complaint: str = ""  # `nvidia-smi` said this, if it is there and failed.
 
 
 def find(target: Target) -> Gpus:
@@ -40,7 +40,7 @@ def find(target: Target) -> Gpus:
         rows = [[cell.strip() for cell in line.split(",")] for line in lines]
         if not done.returncode:
             return Gpus([GpuCard(*row) for row in rows if len(row) == len(fields.split(","))])
-        complaint = " ".join(lines[:1])
+        complaint = lines[0] if lines else ""
     return Gpus(complaint=complaint)
 
 
@@ -51,9 +51,11 @@ def check(survey: Survey, gpus: Gpus) -> List[Diagnosis]:
     if not cntk.gpu:
         return list(_cpu_build(survey, cntk, gpus))
     release = release_of(cntk)
-    found = [*_hidden(survey), *(_against_release(survey, release, gpus.cards) if release else ())]
+    found = [*_hidden_devices(survey), *(_against_release(survey, release, gpus.cards) if release else ())]
     unseen = survey.trial.gpus == 0 or survey.trial.fatal_step == "cntk.all_devices()"
-    return found or ([_no_gpu(survey, cntk, gpus)] if unseen else [])
+    if unseen and not found:
+        return [_no_gpu(survey, cntk, gpus)]
+    return found
 
 
 def _cpu_build(survey: Survey, cntk: Installation, gpus: Gpus) -> Iterator[Diagnosis]:
@@ -69,7 +71,7 @@ def _cpu_build(survey: Survey, cntk: Installation, gpus: Gpus) -> Iterator[Diagn
         yield warning("gpu-not-found", title, "The GPU build is another package, `cntk-gpu`.", fix)
 
 
-def _hidden(survey: Survey) -> Iterator[Diagnosis]:
+def _hidden_devices(survey: Survey) -> Iterator[Diagnosis]:
     if survey.target.variables.get("CUDA_VISIBLE_DEVICES", "0").strip() in ("", "-1", "NoDevFiles"):
         unset = set_variable("Unset it before Python starts", "CUDA_VISIBLE_DEVICES", "")
         yield error("gpu-not-found", "`CUDA_VISIBLE_DEVICES` hides every GPU", "It is set, and names no device.", unset)

@@ -1,4 +1,4 @@
-"""Findings about native libraries: all that are missing or too old, each with the command that supplies it."""
+"""Find the native libraries that are missing or too old, each with the command that supplies it."""
 
 import os
 import re
@@ -42,7 +42,7 @@ CUDA = "cuda-libraries-missing"
 MKL = "mkl-libraries-missing"
 OTHER = "shared-library-missing"
 
-# By the start of a library's name: its catalog entry, and what it is.
+# The start of a library's name gives its catalog entry, and the cause to show.
 _KINDS = {
     r"lib(mpi|open-)": (OPEN_MPI, "Every Linux build of CNTK is linked to Open MPI 1.10, even for one process."),
     r"libpython": (LIBPYTHON, "CNTK is linked to Python's shared library, which is not on the loader's path."),
@@ -66,7 +66,7 @@ def check(survey: Survey) -> Iterator[Diagnosis]:
         if not survey.trial.imported:
             yield from _missing(survey, cntk, missing_dlls(survey, cntk))
         return
-    needs = loader.Needs() if survey.trial.imported else loader.trace(survey, cntk.extension)
+    needs = loader.UnmetNeeds() if survey.trial.imported else loader.trace(survey, cntk.extension)
     yield from _missing(survey, cntk, needs.missing)
     yield from _outdated(survey, cntk, needs)
     yield from _image_reader(survey, cntk, needs.missing)
@@ -95,11 +95,12 @@ def _missing(survey: Survey, cntk: Installation, names: Sequence[str]) -> Iterat
     for start, group in groups.items():
         entry_id, cause = _KINDS[start]
         title = f"{listed(map(code, group))} {'is' if len(group) == 1 else 'are'} missing"
-        links = _links(survey, cntk, group)
-        yield error(entry_id, title, cause, *([links] if links else _ways_to_install(entry_id, survey, cntk, group)))
+        links = _linking_fix(survey, cntk, group)
+        fixes = [links] if links else _ways_to_install(entry_id, survey, cntk, group)
+        yield error(entry_id, title, cause, *fixes)
 
 
-def _links(survey: Survey, cntk: Installation, names: Sequence[str]) -> Optional[Fix]:
+def _linking_fix(survey: Survey, cntk: Installation, names: Sequence[str]) -> Optional[Fix]:
     """Return a fix that links the libraries to where CNTK looks, if one folder on this machine has them all."""
     for folder in _library_folders(survey, cntk):
         found = [_find(name, folder) for name in names]
@@ -144,7 +145,7 @@ def _ways_to_install(entry_id: str, survey: Survey, cntk: Installation, names: S
     return [reinstall(survey, cntk)]
 
 
-def _outdated(survey: Survey, cntk: Installation, needs: loader.Needs) -> Iterator[Diagnosis]:
+def _outdated(survey: Survey, cntk: Installation, needs: loader.UnmetNeeds) -> Iterator[Diagnosis]:
     for library in sorted({file for file, _ in needs.outdated}):
         versions = [version for file, version in needs.outdated if file == library]
         name = os.path.basename(library)
@@ -169,7 +170,7 @@ def _image_reader(survey: Survey, cntk: Installation, already_reported: Sequence
             title = "`ImageDeserializer` will not load"
             cause = f"It needs {listed(map(code, names))}, from Ubuntu 16.04. Nothing else in CNTK is affected."
             arrays = Fix("Or read the images with Pillow, and feed them as arrays")
-            links = _links(survey, cntk, names)
+            links = _linking_fix(survey, cntk, names)
             if links and all(name.startswith(("libopencv", "libzip")) for name in names):
                 yield warning("image-reader-not-loaded", title, cause, links)
             else:

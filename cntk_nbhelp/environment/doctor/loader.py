@@ -7,12 +7,12 @@ from typing import NamedTuple, Sequence, Tuple
 from .survey import Survey, run
 
 
-class Needs(NamedTuple):
+class UnmetNeeds(NamedTuple):
     missing: Sequence[str] = ()
-    outdated: Sequence[Tuple[str, str]] = ()  # a library's path, and a version of its symbols that it lacks
+    outdated: Sequence[Tuple[str, str]] = ()  # Each is a library's path, and a version of its symbols that it lacks.
 
 
-def trace(survey: Survey, library: Path) -> Needs:
+def trace(survey: Survey, library: Path) -> UnmetNeeds:
     """Return what the library needs and lacks, without executing anything.
 
     It is like `ldd`, but inside the interpreter, whose own libraries and search path count.
@@ -23,4 +23,4 @@ def trace(survey: Survey, library: Path) -> Needs:
     text = (done.stdout + done.stderr).decode("utf-8", "replace")
     missing = re.findall(r"^\s*(\S+) => not found", text, re.M)
     outdated = re.findall(r": (/[^:\n]+): version `([^']+)' not found", text)
-    return Needs(sorted(set(missing)), sorted(set(outdated)))
+    return UnmetNeeds(sorted(set(missing)), sorted(set(outdated)))

@@ -1,4 +1,4 @@
-"""Findings about the Python and its packages: the wrong one, something in CNTK's place, two builds, broken needs."""
+"""Check the Python and its packages: the wrong Python, something in CNTK's place, two builds, broken dependencies."""
 
 import os
 import re
@@ -36,10 +36,11 @@ def check(survey: Survey) -> Iterator[Diagnosis]:
         yield from _requirements(survey)
     else:
         yield from _absence(survey)
-    yield from _stack(survey)
+    yield from _small_stack(survey)
 
 
 def _absence(survey: Survey) -> Iterator[Diagnosis]:
+    """Yield why this Python has no CNTK, and how to get one that has."""
     python = survey.python
     elsewhere = _ways_to_other_pythons(survey)
     if elsewhere:
@@ -77,6 +78,7 @@ def _ways_to_other_pythons(survey: Survey) -> List[Fix]:
 
 
 def _impostors(survey: Survey) -> Iterator[Diagnosis]:
+    """Yield a finding for each file or folder that is imported in place of CNTK, NumPy or SciPy."""
     for file in survey.impostors:
         name = file.stem
         if (file / "ops").is_dir() and any(file.parent.glob("cntk*-info")):
@@ -95,6 +97,7 @@ def _impostors(survey: Survey) -> Iterator[Diagnosis]:
 
 
 def _extension(survey: Survey, cntk: Installation) -> Iterator[Diagnosis]:
+    """Yield a finding if CNTK's compiled module is missing or is for another Python."""
     if not cntk.extension:
         cause = f"There is no `_cntk_py` beside {path(cntk.package)}."
         yield error("cntk-files-damaged", "CNTK's compiled module is missing", cause, reinstall(survey, cntk))
@@ -113,6 +116,7 @@ def fits(survey: Survey, cntk: Installation) -> bool:
 
 
 def _copies(survey: Survey, cntk: Installation) -> Iterator[Diagnosis]:
+    """Yield a finding for each extra copy of CNTK, whether it overwrote the first or is hidden by it."""
     if len(cntk.distributions) > 1:
         yield error(
             "cntk-beside-cntk-gpu",
@@ -129,6 +133,7 @@ def _copies(survey: Survey, cntk: Installation) -> Iterator[Diagnosis]:
 
 
 def _requirements(survey: Survey) -> Iterator[Diagnosis]:
+    """Yield a finding if NumPy, SciPy or pip, which `import cntk` needs, does not import."""
     errors = {} if survey.trial.imported else survey.trial.errors
     broken = [module.partition(".")[0] for module in ("numpy", "scipy.sparse") if module in errors]
     if broken:
@@ -143,7 +148,7 @@ def _requirements(survey: Survey) -> Iterator[Diagnosis]:
         yield error("pip-not-importable", "`pip` does not import", cause, fix)
 
 
-def _stack(survey: Survey) -> Iterator[Diagnosis]:
+def _small_stack(survey: Survey) -> Iterator[Diagnosis]:
     size = survey.python.stack_bytes
     if size and size < USUAL_STACK_BYTES:
         cause = "CNTK walks a network recursively, so a deep one will crash the process. The usual limit is 8 MB."

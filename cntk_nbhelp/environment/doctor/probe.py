@@ -1,4 +1,4 @@
-"""Run as a script by the Python under examination, which may be 2.7 and may lack this package.
+"""The Python under examination, which may be 2.7 and may lack this package, runs this as a script.
 
 It prints one marked line of JSON for each thing it learns, so that what it printed before a crash still counts.
 """
@@ -15,7 +15,7 @@ MARK = "cntk-nbhelp-probe "
 MODULES = ("cntk", "numpy", "scipy.sparse", "pip")
 
 
-def tell(name, value):  # type: ignore[no-untyped-def]
+def print_fact(name, value):  # type: ignore[no-untyped-def]
     sys.stdout.write("\n" + MARK + json.dumps([name, value]) + "\n")
     sys.stdout.flush()
 
@@ -26,28 +26,28 @@ def describe_interpreter():  # type: ignore[no-untyped-def]
         import resource
 
         stack = resource.getrlimit(resource.RLIMIT_STACK)[0]
-    tell("executable", sys.executable)
-    tell("version", platform.python_version())
-    tell("bits", struct.calcsize("P") * 8)
-    tell("path", sys.path[1:])
-    tell("prefixes", [sys.prefix, getattr(sys, "base_prefix", sys.prefix)])
-    tell("library_folder", sysconfig.get_config_var("LIBDIR") or "")
-    tell("stack_bytes", stack if stack and stack > 0 else None)
+    print_fact("executable", sys.executable)
+    print_fact("version", platform.python_version())
+    print_fact("bits", struct.calcsize("P") * 8)
+    print_fact("path", sys.path[1:])
+    print_fact("prefixes", [sys.prefix, getattr(sys, "base_prefix", sys.prefix)])
+    print_fact("library_folder", sysconfig.get_config_var("LIBDIR") or "")
+    print_fact("stack_bytes", stack if stack and stack > 0 else None)
 
 
 def try_imports(path, count_gpus):  # type: ignore[no-untyped-def]
     sys.path[:] = path
     for module in MODULES:
-        tell("step", "import " + module)
+        print_fact("step", "import " + module)
         try:
             importlib.import_module(module)
         except Exception as error:
-            tell(module, [type(error).__name__, str(error)])
+            print_fact(module, [type(error).__name__, str(error)])
     if count_gpus and "cntk" in sys.modules:
-        tell("step", "cntk.all_devices()")
+        print_fact("step", "cntk.all_devices()")
         device = sys.modules["cntk"].device
-        tell("gpus", len(device.all_devices()) - 1)  # the last is the CPU
-    tell("step", "")
+        print_fact("gpus", len(device.all_devices()) - 1)  # The last is the CPU.
+    print_fact("step", "")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from .target import Target
 
 class Examination(NamedTuple):
     facts: Sequence[Tuple[str, str]]
-    findings: Sequence[Diagnosis]  # errors first
+    findings: Sequence[Diagnosis]  # The errors come first.
 
     @property
     def errors(self) -> List[Diagnosis]:
@@ -32,7 +32,7 @@ def examine(target: Target) -> Examination:
     facts = survey.take(target, count_gpus=True)
     gpus = gpu.find(target)
     findings = [*_import_findings(facts), *gpu.check(facts, gpus)]
-    return Examination(_facts(facts, gpus), sorted(findings, key=lambda finding: finding.severity))
+    return Examination(_summary_rows(facts, gpus), sorted(findings, key=lambda finding: finding.severity))
 
 
 def import_findings(target: Target) -> List[Diagnosis]:
@@ -64,12 +64,14 @@ def _unforeseen(facts: Survey, cntk: Installation) -> Diagnosis:
         outcome = f"`{trial.fatal_step}` ends the process ({trial.ending})."
     else:
         outcome = f"`import cntk` fails with {code(failure.headline, 400)}."
-    for card in cards_for(failure, bundled()):
+    card = next(iter(cards_for(failure, bundled())), None)
+    if card:
         return card._replace(severity="error", evidence=[outcome, *card.evidence], error=Error())
     return error(None, "CNTK does not import", outcome, reinstall(facts, cntk), new_environment())
 
 
-def _facts(facts: Survey, gpus: gpu.Gpus) -> List[Tuple[str, str]]:
+def _summary_rows(facts: Survey, gpus: gpu.Gpus) -> List[Tuple[str, str]]:
+    """Return the label and the value of each line of the summary."""
     python, cntk, stack = facts.python, facts.cntk, facts.python.stack_bytes
     rows = [("Kernel", facts.target.kernel)] if facts.target.kernel else []
     rows.append(("Python", f"{python.version}, {python.executable}"))

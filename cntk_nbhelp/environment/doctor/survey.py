@@ -23,20 +23,21 @@ class Interpreter(NamedTuple):
     path: Sequence[str]
     prefixes: Sequence[str]
     library_folder: str
-    stack_bytes: Optional[int]  # None if there is no limit
+    stack_bytes: Optional[int]  # It is None if there is no limit.
 
     @property
     def series(self) -> Tuple[int, ...]:
+        """Return the major and minor version."""
         return tuple(int(part) for part in self.version.split(".")[:2])
 
 
 class Installation(NamedTuple):
-    """A built `cntk` package."""
+    """This is a built `cntk` package."""
 
     package: Path
     version: str
-    distributions: Sequence[str]  # `cntk`, `cntk-gpu`, both, or neither for a build from source
-    extension: Optional[Path]  # `_cntk_py`, the compiled half
+    distributions: Sequence[str]  # These are `cntk`, `cntk-gpu`, both, or neither for a build from source.
+    extension: Optional[Path]  # This is `_cntk_py`, the compiled half.
 
     @property
     def libraries(self) -> Path:
@@ -48,12 +49,12 @@ class Installation(NamedTuple):
 
 
 class ImportTrial(NamedTuple):
-    """What came of importing CNTK, with whatever hides it out of the way."""
+    """This is what came of importing CNTK, with whatever hides it out of the way."""
 
-    errors: Dict[str, Error]  # by module
+    errors: Dict[str, Error]  # These are by module.
     gpus: Optional[int] = None
-    fatal_step: str = ""  # the statement that killed or hung the process
-    ending: str = ""  # how: "SIGILL", "status 1", "no answer in 90 s"
+    fatal_step: str = ""  # This statement killed or hung the process.
+    ending: str = ""  # This says how, as in "SIGILL", "status 1" or "no answer in 90 s".
     last_words: str = ""
 
     @property
@@ -64,8 +65,8 @@ class ImportTrial(NamedTuple):
 class Survey(NamedTuple):
     target: Target
     python: Interpreter
-    installations: Sequence[Installation]  # in the order of the path, so the first is the one in use
-    impostors: Sequence[Path]  # what Python finds in place of CNTK or of a package that it needs
+    installations: Sequence[Installation]  # These are in the order of the path, so the first is the one in use.
+    impostors: Sequence[Path]  # Python finds these in place of CNTK or of a package that it needs.
     trial: ImportTrial
 
     @property
@@ -74,11 +75,12 @@ class Survey(NamedTuple):
 
 
 def take(target: Target, count_gpus: bool) -> Survey:
+    """Return the facts about a Python. Raises DoctorError if it cannot be run."""
     python = _interpreter(target)
     path = ["", *python.path] if target.path is None else target.path
     folders = list(dict.fromkeys(Path(os.path.realpath(entry)) for entry in path))
-    installations = [_installation(folder, folders) for folder in folders if _holds(folder, "cntk")]
-    impostors = [file for name in _GENUINE for file in _impostors(name, folders)]
+    installations = [_installation(folder, folders) for folder in folders if _has_package(folder, "cntk")]
+    impostors = [file for name in _MARKER_FILES for file in _impostors(name, folders)]
     # The user's own folder stays off the path, so that none of the user's code is run.
     avoided = {Path.cwd(), *(file.parent for file in impostors)} - {found.package.parent for found in installations}
     trial_path = [str(folder) for folder in folders if folder not in avoided]
@@ -86,18 +88,19 @@ def take(target: Target, count_gpus: bool) -> Survey:
     return Survey(target, python, installations, impostors, trial)
 
 
-# A file that only the real package has.
-_GENUINE = {"cntk": "cntk_py.py", "numpy": "linalg", "scipy": "sparse"}
+# Only the real package has this file or folder.
+_MARKER_FILES = {"cntk": "cntk_py.py", "numpy": "linalg", "scipy": "sparse"}
 
 
-def _holds(folder: Path, name: str) -> bool:
-    return os.path.exists(folder / name / _GENUINE[name])
+def _has_package(folder: Path, name: str) -> bool:
+    return os.path.exists(folder / name / _MARKER_FILES[name])
 
 
 def _impostors(name: str, folders: Sequence[Path]) -> List[Path]:
+    """Return what stands on the path under this name before the real package."""
     found = []
     for folder in folders:
-        if _holds(folder, name):
+        if _has_package(folder, name):
             break
         if os.path.isfile(folder / name / "__init__.py"):
             found.append(folder / name)
@@ -112,7 +115,7 @@ def _installation(folder: Path, path: Sequence[Path]) -> Installation:
     versions = {record.group(1).replace("_", "-"): record.group(2) for record in records if record}
     try:
         version = (package / "VERSION").read_text("utf-8", "replace").strip()
-    except OSError:  # older releases have no such file
+    except OSError:  # Older releases have no such file.
         version = next(iter(versions.values()), "")
     modules = (file for place in (package, folder, *path) for file in sorted(place.glob("_cntk_py.*")))
     extension = next((file for file in modules if file.suffix in (".so", ".pyd")), None)
@@ -120,20 +123,20 @@ def _installation(folder: Path, path: Sequence[Path]) -> Installation:
 
 
 def _interpreter(target: Target) -> Interpreter:
-    told, ending, last_words = _probe(target)
-    if set(told) != set(Interpreter._fields):
+    facts, ending, last_words = _probe(target)
+    if set(facts) != set(Interpreter._fields):
         raise DoctorError(f"{target.python} did not answer as a Python would ({ending}). {last_words}".strip())
-    return Interpreter(**told)
+    return Interpreter(**facts)
 
 
 def _trial(target: Target, path: Sequence[str], count_gpus: bool) -> ImportTrial:
-    told, ending, last_words = _probe(target, json.dumps([path, count_gpus]))
-    errors = {module: Error(*told[module]) for module in probe.MODULES if module in told}
-    return ImportTrial(errors, told.get("gpus"), told.get("step", "import sys"), ending, last_words)
+    facts, ending, last_words = _probe(target, json.dumps([path, count_gpus]))
+    errors = {module: Error(*facts[module]) for module in probe.MODULES if module in facts}
+    return ImportTrial(errors, facts.get("gpus"), facts.get("step", "import sys"), ending, last_words)
 
 
 def _probe(target: Target, *arguments: str) -> Tuple[Dict[str, Any], str, str]:
-    """Return what the probe told, how it ended, and its last line on stderr."""
+    """Return the facts that the probe printed, how it ended, and its last line on stderr."""
     try:
         done = run([target.python, "-B", "-W", "ignore", probe.__file__, *arguments], target.variables)
         output, errors, ending = done.stdout, done.stderr, _ending(done.returncode)
@@ -142,8 +145,8 @@ def _probe(target: Target, *arguments: str) -> Tuple[Dict[str, Any], str, str]:
     except OSError as error:
         raise DoctorError(f"{target.python} cannot be run: {error.strerror}.") from error
     lines = output.decode("utf-8", "replace").splitlines()
-    told = dict(json.loads(line[len(probe.MARK) :]) for line in lines if line.startswith(probe.MARK))
-    return told, ending, "".join(errors.decode("utf-8", "replace").strip().splitlines()[-1:])
+    facts = dict(json.loads(line[len(probe.MARK) :]) for line in lines if line.startswith(probe.MARK))
+    return facts, ending, "".join(errors.decode("utf-8", "replace").strip().splitlines()[-1:])
 
 
 def run(

@@ -1,4 +1,4 @@
-"""Which Python to examine, with what environment variables: this one, one given by path, or a Jupyter kernel's."""
+"""Name the Python to examine, with its environment variables: this one, one given by path, or a Jupyter kernel's."""
 
 import json
 import os
@@ -13,8 +13,8 @@ from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence
 class Target(NamedTuple):
     python: str
     variables: Dict[str, str]
-    path: Optional[Sequence[str]] = None  # its `sys.path`, if it is running and may have changed it
-    kernel: str = ""  # the kernelspec's name
+    path: Optional[Sequence[str]] = None  # This is its `sys.path`, if it is running and may have changed it.
+    kernel: str = ""  # This is the kernelspec's name.
     display_name: str = ""
 
     @property
@@ -64,7 +64,7 @@ def kernels() -> List[Target]:
         try:
             found.setdefault(file.parent.name, _read_kernel(file))
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            continue  # Jupyter passes over a malformed kernelspec too
+            continue  # Jupyter passes over a malformed kernelspec too.
     return [found[name] for name in sorted(found, reverse=True)]
 
 
