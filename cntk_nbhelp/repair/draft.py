@@ -1,4 +1,4 @@
-"""The user's code at one stage of a repair. A draft never changes, so backing out is going back to an earlier one."""
+"""A draft is the user's code at one stage of a repair. It never changes, so backing out means taking an older one."""
 
 import re
 from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
@@ -14,11 +14,11 @@ _CELL_MAGIC = re.compile(r"\s*%%")
 
 
 class Part(NamedTuple):
-    """A code cell, or a paragraph of a script, which is run like one."""
+    """This is a code cell, or a paragraph of a script, which is run like one."""
 
     id: str
     source: str
-    position: int  # among all of the notebook's cells, from 1
+    position: int  # This counts among all of the notebook's cells, from 1.
     is_run: bool = True
     may_raise: bool = False
 
@@ -34,7 +34,7 @@ class Change(NamedTuple):
 
 class Draft(NamedTuple):
     parts: Sequence[Part]
-    helpers: Mapping[str, str]  # the text of each helper module, by its real path
+    helpers: Mapping[str, str]  # This has the text of each helper module, by its real path.
     is_script: bool = False
     changes: Sequence[Change] = ()
 

@@ -1,4 +1,4 @@
-"""What a repair calls inside the kernel that runs the user's code. Each function returns JSON text."""
+"""A repair calls these functions inside the kernel that runs the user's code. Each returns JSON text."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from cntk_nbhelp.notebook.module_uses import cells_affected
 
 
 def act_as_script(path: str, *arguments: str) -> str:
-    """Give the code what `python path` would."""
+    """Give the code the `sys.argv`, `__file__` and `exit` that `python path` would."""
     sys.argv = [path, *arguments]
     _session().shell.user_ns.update(__file__=path, exit=sys.exit, quit=sys.exit)
     return json.dumps(None)

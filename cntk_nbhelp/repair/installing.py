@@ -13,7 +13,7 @@ _PIP_INSTALL = re.compile(r"\bpip install ([^#\n]+)")
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.\[\],<>=!~*-]*")
 
 
-def installs(fix: Json) -> bool:
+def adds_installer(fix: Json) -> bool:
     """Return whether a fix's edits would put an installer in the user's code."""
     return any(_INSTALLER.search(line) for line in added_lines(fix["edits"]))
 
@@ -29,7 +29,7 @@ def requirements(card: Json) -> List[str]:
 
 
 def install(python: str, variables: Mapping[str, str], wanted: List[str], seconds: float) -> str:
-    """Return why pip failed, or nothing. `variables` are the kernel's."""
+    """Run pip, and return why it failed, or nothing. `variables` are the kernel's."""
     environment = {**os.environ, **{name: os.path.expandvars(value) for name, value in variables.items()}}
     command = [python, "-m", "pip", "install", "--disable-pip-version-check", *wanted]
     try:
@@ -39,4 +39,6 @@ def install(python: str, variables: Mapping[str, str], wanted: List[str], second
     except subprocess.TimeoutExpired:
         return "the time limit ran out"
     said = done.stdout.decode(errors="replace").strip().rpartition("\n")[2]
-    return (said or "pip failed") if done.returncode else ""
+    if done.returncode == 0:
+        return ""
+    return said or "pip failed"

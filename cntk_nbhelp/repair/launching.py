@@ -19,7 +19,7 @@ IN_KERNEL = f"{__package__}.in_kernel"
 
 
 class Launcher:
-    """Making one raises NoSandbox, unless `in_place` says to do without."""
+    """This starts the kernels of one repair. Making one may raise NoSandbox, unless `in_place` says to do without."""
 
     def __init__(self, project: Project, spec: Any, in_place: bool = False, arguments: Sequence[str] = ()) -> None:
         self._project, self._spec, self._arguments = project, spec, arguments

@@ -1,4 +1,4 @@
-"""The rounds of a repair, from the upgrade to the clean run at the end."""
+"""Run the rounds of a repair, from the upgrade to the clean run at the end."""
 
 import contextlib
 import time
@@ -67,6 +67,7 @@ class _Repair:
         return Report(self._project, draft, ending is None, left, notes, self._installed)
 
     def _ending(self) -> Optional[ReportItem]:
+        """Run the rounds, and return what kept the draft from its end, or None if it got there."""
         try:
             return self._rounds() or self._whole_script_error()
         except RepairTimedOut as late:
@@ -86,7 +87,8 @@ class _Repair:
                 self._get_past(stop)
                 if stop.is_warning or stop.key not in self._given_up:
                     continue
-            if stop.is_clean if stop else self._session.is_clean:
+            is_clean = stop.is_clean if stop else self._session.is_clean
+            if is_clean:
                 return self._item(stop) if stop else None
             self._say("Running it from the top in a new kernel")
             self._session.close()
@@ -117,7 +119,7 @@ class _Repair:
         self._given_up[stop.key] = item
 
     def _install_for(self, stop: Stop) -> Optional[str]:
-        """Return None if a package that the card asks for is now installed, or else what to tell the user."""
+        """Install what the card asks for if that is allowed. Return None if it was done, or else advice, if any."""
         is_missing = stop.error.startswith(("ImportError:", "ModuleNotFoundError:"))
         wanted = installing.requirements(stop.card.diagnosis) if stop.card and is_missing else []
         if not wanted or set(wanted) <= set(self._installed):
@@ -133,6 +135,7 @@ class _Repair:
         return None
 
     def _item(self, stop: Stop) -> ReportItem:
+        """Return the report's item for a stop, with what was tried for it."""
         kind = WARNING if stop.is_warning else ERROR
         known = self._given_up.get(stop.key, ReportItem(kind, "", ""))
         return known._replace(where=stop.where, text=stop.summary, stop=stop)

@@ -28,13 +28,13 @@ def with_places(card: ShownCard, draft: Draft, executed: Sequence[str]) -> Shown
             where = f"the code from {where}"
         return where.capitalize() if initial == "C" else where
 
-    def worded(value: Any) -> Any:
+    def with_names(value: Any) -> Any:
         if isinstance(value, dict):
-            return {name: item if name in _FIELDS_WITH_CODE else worded(item) for name, item in value.items()}
+            return {name: item if name in _FIELDS_WITH_CODE else with_names(item) for name, item in value.items()}
         if isinstance(value, list):
-            return [worded(item) for item in value]
+            return [with_names(item) for item in value]
         return _CELL.sub(place, value) if isinstance(value, str) else value
 
-    text = worded(_WHAT_TO_RUN.sub("", card.text))
+    text = with_names(_WHAT_TO_RUN.sub("", card.text))
     text = _SCRIPT_EXCERPT.sub(lambda found: f"{found.group(1)}{found.group(2):>3} |", text)
-    return ShownCard(worded(card.diagnosis), text)
+    return ShownCard(with_names(card.diagnosis), text)

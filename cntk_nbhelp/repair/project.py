@@ -1,4 +1,4 @@
-"""The files of a repair: a notebook or a script, and the helper modules that it imports."""
+"""Read and write the files of a repair: a notebook or a script, and the helper modules that it imports."""
 
 import contextlib
 import os
@@ -31,7 +31,7 @@ class ChangedText(NamedTuple):
 
 
 class Project:
-    """The code as it was found. `path` is the notebook or the script, which the front end may not have saved."""
+    """This is the code as it was found. `path` is the notebook or the script, which may not have been saved."""
 
     def __init__(self, path: str, parts: Sequence[Part], file: Optional[CodeFile] = None) -> None:
         self.path = path
@@ -111,11 +111,11 @@ class Project:
         files = [(path, self._helpers[path], [text]) for path, text in draft.helpers.items()]
         files = [each for each in [*files, (self.path, self._file, sources)] if each[1].sources != each[2]]
         for path, _, _ in files:
-            with _naming(path):
+            with _refusing_on_failure(path):
                 require_rewritable(path)
         with contextlib.ExitStack() as undo:
             for path, file, new in files:
-                with _naming(path):
+                with _refusing_on_failure(path):
                     file.write(new)
                 undo.callback(lambda path, old: CodeFile(path).write(old), path, file.sources)
             undo.pop_all()
@@ -159,7 +159,8 @@ def _joined(parts: Sequence[Part]) -> str:
 
 
 @contextlib.contextmanager
-def _naming(path: str) -> Iterator[None]:
+def _refusing_on_failure(path: str) -> Iterator[None]:
+    """Turn a failure to write into a Refused that names the file."""
     try:
         yield
     except (OSError, Refused) as error:

@@ -1,4 +1,4 @@
-"""What a repair came to, and its JSON, which `docs/repair.md` describes."""
+"""Describe what a repair came to, as a card and as the JSON that `docs/repair.md` describes."""
 
 import re
 from typing import List, NamedTuple, Optional, Sequence
@@ -23,7 +23,7 @@ class OfferedFix(NamedTuple):
 
 
 class ReportItem(NamedTuple):
-    """Something that is left to the user, or that they should know."""
+    """This is something that is left to the user, or that they should know."""
 
     kind: str
     where: str

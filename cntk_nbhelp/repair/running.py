@@ -24,7 +24,7 @@ class RepairTimedOut(Exception):
         self.stop = stop
 
 
-class _Result(NamedTuple):
+class _PartResult(NamedTuple):
     seconds: float
     failure: Optional[Stop] = None
     warnings: Sequence[Stop] = ()
@@ -32,14 +32,14 @@ class _Result(NamedTuple):
 
 
 class RepairSession:
-    """At most one kernel, and what each cell gave in it. Close it when done."""
+    """This holds at most one kernel, and what each cell gave in it. Close it when done."""
 
     def __init__(self, launcher: Launcher, deadline: float, starting: Callable[[Draft, Part], None]) -> None:
         self._launcher, self._deadline, self._starting = launcher, deadline, starting
         self._stack = contextlib.ExitStack()
         self._kernel: Optional[Kernel] = None
         self._draft = Draft((), {})  # The kernel's state is that of this draft.
-        self._results: Dict[str, _Result] = {}  # Those that an edit has outdated are dropped.
+        self._results: Dict[str, _PartResult] = {}  # Those that an edit has outdated are dropped.
         self._executed: List[str] = []  # The first has the prompt number 1.
 
     @property
@@ -55,8 +55,11 @@ class RepairSession:
     def run(
         self, draft: Draft, through: Optional[str] = None, stops_at: Callable[[Stop], bool] = lambda warning: False
     ) -> Optional[Stop]:
-        """Return the first failure, or warning that `stops_at` wants, up to the part `through`. Raises OutOfTime."""
-        self._catch_up(draft, through if through in self._results else None)
+        """Run the draft up to the part `through`, and return the first failure, or warning that `stops_at` wants.
+
+        It returns None if there is neither. Raises RepairTimedOut.
+        """
+        self._drop_outdated(draft, through if through in self._results else None)
         for part in draft.parts:
             if part.is_run and part.source.strip():
                 if part.id not in self._results:
@@ -75,28 +78,29 @@ class RepairSession:
         return list({each.key: each for result in results for each in result.warnings}.values())
 
     def syntax_error(self, script: str) -> Any:
-        return self._started(self._draft).call(IN_KERNEL, "syntax_error", script)
+        """Return the line and the message of what keeps a whole script from compiling, or None."""
+        return self._running_kernel(self._draft).call(IN_KERNEL, "syntax_error", script)
 
-    def _started(self, draft: Draft) -> Kernel:
+    def _running_kernel(self, draft: Draft) -> Kernel:
         if self._kernel is None:
             self._kernel = self._stack.enter_context(self._launcher.kernel(draft))
-            self._tell(self._kernel, draft)
+            self._send_cells(self._kernel, draft)
         return self._kernel
 
-    def _catch_up(self, draft: Draft, card: Optional[str]) -> None:
+    def _drop_outdated(self, draft: Draft, card: Optional[str]) -> None:
         """Drop the results that do not hold for this draft. `card` is the part whose card led to it."""
         before, self._draft = self._draft, draft
         if not self._kernel or before.texts == draft.texts:
             return
         outdated = None
         with contextlib.suppress(KernelError):  # The notebook may have left its kernel in any state.
-            outdated = self._affected(self._kernel, before, draft, card)
+            outdated = self._parts_to_rerun(self._kernel, before, draft, card)
         if outdated is None:
             self.close()
         else:
             self._results = {key: result for key, result in self._results.items() if key not in outdated}
 
-    def _affected(self, kernel: Kernel, before: Draft, draft: Draft, card: Optional[str]) -> Optional[List[str]]:
+    def _parts_to_rerun(self, kernel: Kernel, before: Draft, draft: Draft, card: Optional[str]) -> Optional[List[str]]:
         """Return the parts to run again, or None if a new kernel is needed or is the better bargain."""
         failed = [key for key, result in self._results.items() if result.failure]
         if any(result.failure and result.failure.status == DIED for result in self._results.values()):
@@ -107,7 +111,7 @@ class RepairSession:
             if not users:
                 return None
             edited += users
-        self._tell(kernel, draft)
+        self._send_cells(kernel, draft)
         click = {"cells": _cells(draft), "edited": edited, "card": next(iter(failed), card)}
         plan = kernel.call(_FRONT_END, "plan", json.dumps(click))
         if any(question["kind"] == REPEATS_STEP for question in plan["questions"]):
@@ -125,13 +129,13 @@ class RepairSession:
         changed = [path for path, text in draft.helpers.items() if before.helpers[path] != text]
         return kernel.call(IN_KERNEL, "reload_helpers", *changed)
 
-    def _tell(self, kernel: Kernel, draft: Draft) -> None:
+    def _send_cells(self, kernel: Kernel, draft: Draft) -> None:
         """Show the rules the cells that have not run yet, so that one fix can mend them too."""
         cells = _cells(draft)
         kernel.call(_FRONT_END, "tell", json.dumps({"cells": cells, "order": [cell["id"] for cell in cells]}))
 
-    def _execute(self, draft: Draft, part: Part) -> _Result:
-        kernel = self._started(draft)
+    def _execute(self, draft: Draft, part: Part) -> _PartResult:
+        kernel = self._running_kernel(draft)
         self._starting(draft, part)
         self._executed.append(part.id)
         is_clean = len(self._executed) == len(self._results) + 1
@@ -144,15 +148,16 @@ class RepairSession:
         if outcome.status == PASSED:
             is_lesson = part.source.lstrip().startswith("%%cntk_")  # It shows a card on purpose.
             cards = [] if is_lesson else [with_places(card, draft, self._executed) for card in outcome.warnings]
-            return _Result(seconds, warnings=[stop._replace(card=card) for card in cards])
+            return _PartResult(seconds, warnings=[stop._replace(card=card) for card in cards])
         if outcome.status == FAILED:
             if draft.is_script and _PLAIN_EXIT.fullmatch(outcome.error.strip()):
-                return _Result(seconds, ends_script=True)
+                return _PartResult(seconds, ends_script=True)
             with contextlib.suppress(KernelError):  # The notebook may have left its kernel in any state.
                 stop = stop._replace(places=list(map(tuple, kernel.call(IN_KERNEL, "failure_places", part.id))))
             if part.may_raise:
-                return _Result(seconds)
-        return _Result(seconds, stop._replace(card=outcome.card and with_places(outcome.card, draft, self._executed)))
+                return _PartResult(seconds)
+        card = outcome.card and with_places(outcome.card, draft, self._executed)
+        return _PartResult(seconds, stop._replace(card=card))
 
 
 def _cells(draft: Draft) -> List[Json]:

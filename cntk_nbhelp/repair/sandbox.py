@@ -24,7 +24,10 @@ class NoSandbox(RuntimeError):
 
 
 class Sandbox:
-    """Making one tries it out, and raises NoSandbox. `wanted` are other paths that the code may write to."""
+    """This builds bubblewrap's command. Making one tries it out, and may raise NoSandbox.
+
+    `wanted` are other paths that the code may write to.
+    """
 
     def __init__(self, python: str, folder: str, wanted: Iterable[str] = ()) -> None:
         self._program = _find_bubblewrap(python)
@@ -39,9 +42,9 @@ class Sandbox:
         waiting = _candidates(own_folder, wanted)
         for path in waiting:
             if len(self._overlays) < MAX_OVERLAYS and _is_writable_folder(path) and not self._covers(path):
-                refusals[path] = self._try(path, self._overlays)
+                refusals[path] = self._try_adding(path, self._overlays)
                 has_mount = any(path in mount.parents for mount in self._mounts)
-                if refusals[path] and has_mount and not self._try(path, self._rebuilt):
+                if refusals[path] and has_mount and not self._try_adding(path, self._rebuilt):
                     waiting += [entry for entry in sorted(path.iterdir()) if not entry.is_symlink()]
         if refusals.get(own_folder) and not self._covers(own_folder):
             raise NoSandbox(refusals[own_folder])
@@ -55,24 +58,24 @@ class Sandbox:
     def _command(self) -> List[str]:
         # An overlay hides the mounts beneath it, so they are put back. A folder sorts before what it holds.
         hidden = [mount for mount in self._mounts if any(path in mount.parents for path in self._overlays)]
-        kept = [*filter(os.path.exists, filter(_is_ordinary, hidden)), *_SYSTEM_FOLDERS, _SHARED_MEMORY]
+        kept = [*filter(os.path.exists, filter(_is_outside_system_folders, hidden)), *_SYSTEM_FOLDERS, _SHARED_MEMORY]
         command = [self._program, "--die-with-parent", "--ro-bind", "/", "/"]
         for path in sorted({*self._overlays, *self._rebuilt, *kept}):
             name = str(path)
             if path in self._overlays:
                 command += ["--overlay-src", name, "--tmp-overlay", name]
             elif path in self._rebuilt:
-                command += _rebuilding(name)
+                command += _rebuild_options(name)
             else:  # A GPU is reached through /dev.
                 command += ["--dev-bind" if name == "/dev" else "--ro-bind-try", name, name]
         return command
 
-    def _try(self, path: Path, kind: List[Path]) -> str:
-        """Add the folder to those of a kind, or else return why bubblewrap refuses it."""
-        kind.append(path)
+    def _try_adding(self, path: Path, folders: List[Path]) -> str:
+        """Add the path to `folders` and return nothing, or leave it out and return why bubblewrap refuses it."""
+        folders.append(path)
         refusal = self._refusal()
         if refusal:
-            kind.pop()
+            folders.pop()
         return refusal
 
     def _covers(self, path: Path) -> bool:
@@ -123,7 +126,7 @@ def _candidates(folder: Path, wanted: Iterable[str]) -> List[Path]:
     return list(dict.fromkeys(found))
 
 
-def _rebuilding(folder: str) -> List[str]:
+def _rebuild_options(folder: str) -> List[str]:
     """Return the options for a folder in memory that holds the real one's entries, read-only.
 
     Without privileges, a folder with a mount beneath it can have no overlay. This way it at least takes new files.
@@ -136,11 +139,11 @@ def _rebuilding(folder: str) -> List[str]:
 
 
 def _is_writable_folder(path: Path) -> bool:
-    is_allowed = _is_ordinary(path) or path == _SHARED_MEMORY
+    is_allowed = _is_outside_system_folders(path) or path == _SHARED_MEMORY
     return is_allowed and os.path.isdir(str(path)) and os.access(str(path), os.R_OK | os.W_OK)
 
 
-def _is_ordinary(path: Path) -> bool:
+def _is_outside_system_folders(path: Path) -> bool:
     return not any(folder == path or folder in path.parents for folder in _SYSTEM_FOLDERS)
 
 

@@ -1,4 +1,4 @@
-"""Where a run stopped, and whether another run got further."""
+"""Record where a run stopped, and judge whether another run got further."""
 
 from typing import NamedTuple, Optional, Sequence, Tuple
 
@@ -7,11 +7,11 @@ from cntk_nbhelp.proof.kernel import PASSED, ShownCard
 
 from .draft import Draft
 
-Place = Tuple[str, int]  # a part's id or a helper's path, and a line
+Place = Tuple[str, int]  # This is a part's id or a helper's path, and a line.
 
 
 class Stop(NamedTuple):
-    """An error, a death of the kernel or a warning, in a run of a draft."""
+    """This is an error, a death of the kernel or a warning, in a run of a draft."""
 
     draft: Draft
     part_id: str
@@ -48,7 +48,9 @@ class Stop(NamedTuple):
         excerpts = self.card.diagnosis["excerpts"] if self.card else ()
         texts = self.draft.texts
         lines = [line for key, number in self.places for line in texts.get(key, "").split("\n")[number - 1 : number]]
-        return (self.part_id, self.entry_id or self.error.partition(":")[0], *lines, *(e["text"] for e in excerpts[:1]))
+        if excerpts:
+            lines.append(excerpts[0]["text"])
+        return (self.part_id, self.entry_id or self.error.partition(":")[0], *lines)
 
 
 def is_further(new: Optional[Stop], old: Optional[Stop]) -> bool:

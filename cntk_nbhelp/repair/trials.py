@@ -7,7 +7,7 @@ from cntk_nbhelp.catalog import Entry, bundled
 from cntk_nbhelp.diagnosis import SAFE
 
 from .draft import Change, Draft, Json
-from .installing import installs
+from .installing import adds_installer
 from .project import Project
 from .running import RepairSession
 from .stops import Stop, is_further
@@ -27,11 +27,11 @@ class Rejection(NamedTuple):
 class _Run(NamedTuple):
     draft: Draft
     end: Optional[Stop]
-    doubts: int  # It drew this many warnings that are not harmless.
+    warning_count: int  # It drew this many warnings that are not harmless.
 
 
 class FixTrials:
-    """`picks` has the number of the fix that the user wants, by entry id."""
+    """This tries fixes in a session. `picks` has the number of the fix that the user wants, by entry id."""
 
     def __init__(
         self,
@@ -55,28 +55,34 @@ class FixTrials:
         return self._not_refuted(ways) if len(ways) > 1 else ways
 
     def _best_in_new_kernel(self, obstacle: Stop) -> List[Draft]:
-        """Try once more: what a failed cell left behind, such as a device that is now fixed, can defeat a right fix."""
+        """Return the ways past the obstacle that the best fix gives in a new kernel.
+
+        What a failed cell left behind, such as a device that is now fixed, can defeat a right fix.
+        """
         rejections = list(self.rejections)
         best = next(self._candidates(obstacle), None)
+        ways = []
         if best:
             self._session.close()
-        ways = self._tried(best, obstacle, obstacle, MAX_CHAIN) if best else []
+            ways = self._try_draft(best, obstacle, obstacle, MAX_CHAIN)
         self.rejections = rejections
         return ways
 
     def _ways(self, stop: Stop, goal: Stop, depth: int) -> List[Draft]:
+        """Return the drafts that get past `goal` by a fix for `stop`, in a chain of at most `depth` fixes."""
         drafts = list(self._candidates(stop))
         entry = entry_of(stop)
         ways: List[Draft] = []
         while drafts and not ways and ((entry and entry.fixes_agree) or _first_change(drafts[0], stop).safety == SAFE):
-            ways = self._tried(drafts.pop(0), stop, goal, depth)
+            ways = self._try_draft(drafts.pop(0), stop, goal, depth)
         if ways:
             return ways
         for draft in reversed(drafts):  # The best is tried last, so that the kernel can go on from it.
-            ways = self._tried(draft, stop, goal, depth) + ways
+            ways = self._try_draft(draft, stop, goal, depth) + ways
         return ways
 
-    def _tried(self, draft: Draft, stop: Stop, goal: Stop, depth: int) -> List[Draft]:
+    def _try_draft(self, draft: Draft, stop: Stop, goal: Stop, depth: int) -> List[Draft]:
+        """Run a draft, and return it if it gets past `goal`, or else the drafts that do with further fixes."""
         title = _first_change(draft, stop).title
         self._say(f"  trying: {title}")
         after = self._session.run(draft, goal.part_id, lambda warning: _is_same_warning(warning, goal))
@@ -92,6 +98,7 @@ class FixTrials:
         return ways
 
     def _candidates(self, stop: Stop) -> Iterator[Draft]:
+        """Yield a draft for each fix of the stop's card that may be tried, and record why the others may not."""
         if stop.card is None:
             return
         card = stop.card.diagnosis
@@ -125,11 +132,11 @@ class FixTrials:
 
     def _objection(self, fix: Json, before: Draft, after: Draft) -> str:
         """Return why a fix must not even be tried, or nothing."""
-        if installs(fix):
+        if adds_installer(fix):
             return "it would install a package"
         if before.helpers != after.helpers and not self._with_helpers:
             return "without the sandbox, a helper module is edited only under --write"
-        if _handlers(after) > _handlers(before):
+        if _handler_count(after) > _handler_count(before):
             return "it would only catch the error"
         return ""
 
@@ -145,7 +152,7 @@ class FixTrials:
                 break
             runs = list(filter(None, beyond))
         furthest = [run for run in runs if not any(is_further(other.end, run.end) for other in runs)] or runs
-        kept = [run for run in furthest if run.doubts == min(other.doubts for other in furthest)]
+        kept = [run for run in furthest if run.warning_count == min(other.warning_count for other in furthest)]
         if runs[0] not in furthest:  # The card's own favourite is not refuted if it only needs one more fix.
             mended = self._past_end(runs[0])
             if mended and all(mended.draft.texts != run.draft.texts for run in kept):
@@ -157,6 +164,7 @@ class FixTrials:
         return _Run(draft, end, sum(not is_harmless(warning) for warning in self._session.warnings()))
 
     def _past_end(self, run: _Run) -> Optional[_Run]:
+        """Return the run after one more fix for what ended it, or None if no fix gets past that."""
         ways = self._ways(run.end, run.end, MAX_CHAIN) if run.end else []
         return self._run_on(ways[0]) if ways else None
 
@@ -171,6 +179,7 @@ def is_harmless(warning: Stop) -> bool:
 
 
 def _first_change(draft: Draft, stop: Stop) -> Change:
+    """Return the first change that the draft has made since the stop."""
     return draft.changes[len(stop.draft.changes)]
 
 
@@ -178,5 +187,5 @@ def _is_same_warning(warning: Stop, goal: Stop) -> bool:
     return goal.is_warning and (warning.entry_id, warning.part_id) == (goal.entry_id, goal.part_id)
 
 
-def _handlers(draft: Draft) -> int:
+def _handler_count(draft: Draft) -> int:
     return sum(len(_HANDLER.findall(text)) for text in draft.texts.values())

@@ -27,6 +27,7 @@ class Upgrade(NamedTuple):
 
 
 def upgraded(draft: Draft, project: Project, with_helpers: bool) -> Upgrade:
+    """Return the upgraded draft with its remarks. Without `with_helpers`, a helper's changes are only remarked on."""
     texts = draft.texts
     new_texts: Dict[str, str] = {}
     changes: List[Change] = []
@@ -86,6 +87,7 @@ def marked(draft: Draft, remarks: Sequence[PlacedRemark], with_helpers: bool) ->
 
 
 def _programs(draft: Draft, with_helpers: bool) -> Iterator[Tuple[List[str], bool]]:
+    """Yield the keys of each program's texts, and whether it may be edited."""
     yield [part.id for part in draft.parts], True
     for path in draft.helpers:
         yield [path], with_helpers

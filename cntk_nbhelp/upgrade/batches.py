@@ -24,13 +24,13 @@ def batch_of(call: Expr, usage: Usage) -> Optional[Expr]:
 
 def is_one_sequence(batch: Expr) -> bool:
     """Return whether a batch is written as a single row."""
-    sizes = _sizes(batch.origin)
+    sizes = _reshape_sizes(batch.origin)
     return len(batch.origin.items) == 1 or (len(sizes) == 2 and sizes[0].text == "1")
 
 
 def as_samples(batch: Expr) -> Optional[Meaning]:
     """Return the change that gives each index a row of its own, unless it has one."""
-    origin, sizes = batch.origin, _sizes(batch.origin)
+    origin, sizes = batch.origin, _reshape_sizes(batch.origin)
     rows = [origin.element] if origin.element else origin.items
     if (rows and all(len(row.items) == 1 for row in rows)) or (len(sizes) == 2 and sizes[1].text == "1"):
         return None
@@ -40,7 +40,8 @@ def as_samples(batch: Expr) -> Optional[Meaning]:
     return Meaning(batch, STORY, [prefix(batch, "[[int(index)] for row in "), end])
 
 
-def _sizes(code: Expr) -> List[Expr]:
+def _reshape_sizes(code: Expr) -> List[Expr]:
+    """Return the sizes that a `reshape` call is given, or none for other code."""
     if not code.is_method_call("reshape"):
         return []
     return code.positional[0].items if len(code.positional) == 1 else code.positional

@@ -14,12 +14,12 @@ from .usage import Usage
 
 
 class Rewrite(NamedTuple):
-    """What to do about one old argument or form. With no changes and no other function, it is left to the user."""
+    """This says what to do about one old argument or form. With no changes and no function, it is left to the user."""
 
     row: OldArgument
     code: Expr
     changes: Sequence[TextEdit] = ()
-    function: str = ""  # to call instead
+    function: str = ""  # This is the function to call instead.
     doubt: str = ""
 
     @property
@@ -30,7 +30,7 @@ class Rewrite(NamedTuple):
 def rewrites(function: str, call: Expr, usage: Usage) -> Iterator[Rewrite]:
     """Yield what must change in a call of a function of 2.7: its whole form first, and then each keyword."""
     table, name = api_names(), last(function)
-    whole = _SIGNATURES[name](table.signatures[name], call, usage) if name in table.signatures else None
+    whole = _FORM_REWRITERS[name](table.signatures[name], call, usage) if name in table.signatures else None
     if whole:
         yield whole
         if name == "Trainer":  # Its old keywords are part of its old form.
@@ -38,8 +38,8 @@ def rewrites(function: str, call: Expr, usage: Usage) -> Iterator[Rewrite]:
     rows, taken = table.old_keywords(function), set(call.keywords)
     for keyword in filter(None, map(call.keyword, call.keywords)):
         row = rows.get(keyword.name)
-        if row and row.old in _KEYWORDS:
-            yield _KEYWORDS[row.old](row, keyword, call)
+        if row and row.old in _KEYWORD_REWRITERS:
+            yield _KEYWORD_REWRITERS[row.old](row, keyword, call)
         elif row and row.dropped:
             yield Rewrite(row, keyword, [remove_item(keyword)])
         elif row:
@@ -131,7 +131,10 @@ def _crop_ratio(row: OldArgument, keyword: Expr, call: Expr) -> Rewrite:
 
 
 def _window(row: OldArgument, keyword: Expr, call: Expr) -> Rewrite:
-    """Name the window's unit: samples in the early betas and chunks later. Only the flag beside it tells which."""
+    """Return the rewrite that names the window's unit.
+
+    That was samples in the early betas and chunks later. Only the flag beside it tells which.
+    """
     flag = call.keywords.get("sample_based_randomization_window")
     if "randomization_window" not in call.keywords or (flag and flag.text not in ("True", "False")):
         return Rewrite(row, keyword)
@@ -144,14 +147,14 @@ def _window(row: OldArgument, keyword: Expr, call: Expr) -> Rewrite:
     return Rewrite(row, keyword, [rename(keyword, f"randomization_window_in_{unit}")], doubt=doubt)
 
 
-_SIGNATURES: Dict[str, Callable[[OldArgument, Expr, Usage], Optional[Rewrite]]] = {
+_FORM_REWRITERS: Dict[str, Callable[[OldArgument, Expr, Usage], Optional[Rewrite]]] = {
     "Trainer": _trainer,
     "MinibatchSource": _minibatch_source,
     "splice": _splice,
     "transpose": _transpose,
     "roipooling": _roipooling,
 }
-_KEYWORDS: Dict[str, Callable[[OldArgument, Expr, Expr], Rewrite]] = {
+_KEYWORD_REWRITERS: Dict[str, Callable[[OldArgument, Expr, Expr], Rewrite]] = {
     "low_memory": _low_memory,
     "ratio": _crop_ratio,
     "randomization_window": _window,

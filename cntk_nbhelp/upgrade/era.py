@@ -11,16 +11,21 @@ from .usage import Usage, Use
 
 
 class Era(NamedTuple):
-    """Only forms that an upgrade rewrites count as old, so that a second upgrade changes nothing more."""
+    """This is the evidence of when a program was written.
+
+    Only forms that an upgrade rewrites count as old, so that a second upgrade changes nothing more.
+    """
 
     lacking: Sequence[str] = ()  # Each of these releases lacks something that the program uses.
     needed: Sequence[str] = ()  # Each of these is the first to have something that it uses.
     is_python_2: bool = False
 
     def is_before(self, release: str) -> bool:
+        """Return whether the program uses something that was gone by this release."""
         return any(release_key(each) <= release_key(release) for each in self.lacking)
 
     def is_since(self, release: str) -> bool:
+        """Return whether the program uses something that came in this release or later."""
         return any(release_key(each) >= release_key(release) for each in self.needed)
 
     @property

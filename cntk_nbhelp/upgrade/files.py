@@ -24,7 +24,7 @@ _IMPORTED = re.compile(r"^[ \t]*(?:from|import)[ \t]+(\w+)", re.M)
 
 
 class CodeFile:
-    """A notebook or a script. Making one raises OSError or Refused.
+    """This is a notebook or a script. Making one may raise OSError or Refused.
 
     `sources` has a script's text, or each cell's, which is empty for one that is not code.
     """

@@ -1,4 +1,4 @@
-"""The program's imports as they will be after the upgrade, and how a name is spelled with them."""
+"""Track the program's imports as they will be after the upgrade, and spell names with them."""
 
 import re
 from typing import Dict, Iterator, List, Optional, Tuple
@@ -18,7 +18,8 @@ class Imports:
     def __init__(self, usage: Usage) -> None:
         self._usage = usage
         self._moved: Dict[Item, Optional[Imported]] = {}
-        self._added: Dict[Expr, List[Imported]] = {}  # by the statement that they follow, or the cell that they open
+        # These are keyed by the statement that they follow, or the cell that they open.
+        self._added: Dict[Expr, List[Imported]] = {}
 
     def move(self, item: Item, path: str, keep_name: bool) -> None:
         """Make an item import `path`, under its new name unless that would hide another or the old one is wanted."""
@@ -45,7 +46,7 @@ class Imports:
                 first, dot, _ = text.partition(".")
                 if text and (local != "*" or (self._is_free(first, path) and (not dot or first == "sequence"))):
                     return text
-        return self._from_cntk(path, self._place_for(use))
+        return self._import_and_spell(path, self._place_for(use))
 
     def restore(self, imported: Imported, star: Item) -> None:
         """Import a name again after the star that hides it."""
@@ -85,10 +86,13 @@ class Imports:
                     return True
         return False
 
-    def _from_cntk(self, path: str, place: Expr) -> str:
+    def _import_and_spell(self, path: str, place: Expr) -> str:
+        """Add an import for `path` at the place, and return how the path is then written."""
         exports, parts = api_names().exports, path.split(".")
         depth = max(depth for depth in range(1, len(parts) + 1) if ".".join(parts[:depth]) in exports)
-        depth = min(depth, len(parts) - 1) - path.startswith(f"{SEQUENCE}.")
+        depth = min(depth, len(parts) - 1)
+        if path.startswith(f"{SEQUENCE}."):  # Its names clash with others, so `sequence` itself is imported.
+            depth -= 1
         module, name = ".".join(parts[:depth]), parts[depth]
         if module and self._is_free(name, f"{module}.{name}"):
             self._add(Imported("cntk" if name == "sequence" else module, name), place)

@@ -37,7 +37,7 @@ def declares_sequence(usage: Usage) -> bool:
     return any(use.route.path == SEQUENCE_INPUT for use in usage.uses.values())
 
 
-def behind(code: Expr, usage: Usage) -> List[Expr]:
+def inputs_behind(code: Expr, usage: Usage) -> List[Expr]:
     """Return the calls that made the inputs which a model is computed from."""
     calls = set(_input_calls(usage))
     return [step for step in code.upstream if step in calls]
@@ -47,7 +47,7 @@ def gives_sequence(model: Expr, usage: Usage, has_sequences: bool) -> Optional[b
     """Return whether a model's inputs still have a sequence axis, or None if they had none in the betas either."""
     if not declares_axes(usage):
         return has_sequences
-    calls = behind(model, usage) or _input_calls(usage)
+    calls = inputs_behind(model, usage) or _input_calls(usage)
     own = _own_axes(calls)
     if any(map(_has_sequence_axis, own)):
         return True

@@ -46,7 +46,7 @@ def _parts(text: str, start: int) -> Iterator[_Span]:
 
 
 def _member(text: str, start: int, key: str) -> List[_Span]:
-    """Return the value for a key, or nothing. Of a repeated key the last counts, as in `json`."""
+    """Return a list of the one value for a key, or an empty one. Of a repeated key the last counts, as in `json`."""
     parts = list(_parts(text, start))
     return [value for name, value in zip(parts[::2], parts[1::2]) if json.loads(text[slice(*name)]) == key][-1:]
 

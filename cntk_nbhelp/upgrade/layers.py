@@ -24,7 +24,7 @@ _FLAGS = {
 }
 _INITIALIZERS = ("uniform", "normal", "xavier", "glorot_uniform", "glorot_normal", "he_uniform", "he_normal")
 _GAUSSIAN_OVER_HE = 0.1414  # This is 0.2 / sqrt(2).
-_KEEPER = """def with_layers(combine, layers, **options):
+_WITH_LAYERS_SOURCE = """def with_layers(combine, layers, **options):
     model = combine(layers, **options)
     model.layers = layers
     return model
@@ -42,7 +42,7 @@ def meanings(usage: Usage) -> Iterator[Meaning]:
             yield _gaussian(call)
     for call in usage.calls("Dense"):
         second = call.argument(1)
-        if second and _called(second.origin, usage) in _INITIALIZERS and len(call.positional) <= 3:
+        if second and _called_name(second.origin, usage) in _INITIALIZERS and len(call.positional) <= 3:
             story = "Up to CNTK 2.0 beta 12 the second argument of `Dense` was `init`; now it is `activation`."
             yield Meaning(second, story, list(map(by_keyword, call.positional[1:], ("init", "activation"))))
 
@@ -76,17 +76,21 @@ def old_steps(usage: Usage) -> Iterator[Expr]:
     """Yield each call of an LSTM that passes the input first, and then the state as a pair."""
     for call in usage.find("call") if usage.calls("LSTM") else ():
         takes_two = len(call.arguments) == len(call.positional) == 2
-        if takes_two and _called(call.function.origin, usage) == "LSTM" and call.positional[1].is_a(tuple, list):
+        if takes_two and _called_name(call.function.origin, usage) == "LSTM" and call.positional[1].is_a(tuple, list):
             yield call
 
 
-def _called(code: Expr, usage: Usage) -> str:
+def _called_name(code: Expr, usage: Usage) -> str:
+    """Return the last name in 2.7 of the CNTK function that the code calls, or nothing."""
     use = usage.uses.get(code.function) if code.is_call else None
     return last(use.route.path) if use else ""
 
 
 def _state_first(call: Expr) -> List[TextEdit]:
-    """Move only the input, so that the state stays open to other changes."""
+    """Return the changes that put the state before the input.
+
+    Only the input moves, so the state can still be edited.
+    """
     given, state = call.positional
     if has_comment_between_arguments(call) or "#" in state.text:
         return []
@@ -99,13 +103,14 @@ def _state_first(call: Expr) -> List[TextEdit]:
 
 
 def _listed_layers(usage: Usage) -> Iterator[Meaning]:
+    """Yield the change for each read of a `Sequential`'s `.layers`."""
     readers = list(usage.find("attribute", "layers")) if usage.calls("Sequential") else []
     if any(reader.is_assigned for reader in readers):
         return
     defined = set()
     for reader in readers:
         made = reader.children[0].origin
-        if _called(made, usage) != "Sequential":
+        if _called_name(made, usage) != "Sequential":
             continue
         if not made.positional or "with_layers" in usage.own_names:
             yield Meaning(reader, LAYERS_STORY)
@@ -115,5 +120,5 @@ def _listed_layers(usage: Usage) -> Iterator[Meaning]:
         if made.cell not in defined:
             defined.add(made.cell)
             first = next(call for call in usage.calls("Sequential") if call.cell is made.cell)
-            changes.insert(0, insert_before(first.top_statement, _KEEPER))
+            changes.insert(0, insert_before(first.top_statement, _WITH_LAYERS_SOURCE))
         yield Meaning(reader, LAYERS_STORY, changes)

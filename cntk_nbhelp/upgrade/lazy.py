@@ -1,4 +1,4 @@
-"""The calls that made a list in Python 2, and make an iterator or a view in Python 3."""
+"""Find the calls that made a list in Python 2, and make an iterator or a view in Python 3."""
 
 from typing import List
 
@@ -19,7 +19,7 @@ _READS_ONCE = (
 
 
 def calls(usage: Usage) -> List[Expr]:
-    """Return those whose result is kept, or is given to something that may need a list."""
+    """Return the lazy calls whose result is kept, or is given to something that may need a list."""
     found = (call for call in usage.find("call", *ITERATORS, *VIEWS) if _is_lazy(call) and not _is_read_once(call))
     # Of two that start at one place, as in `d.values()[0].keys()`, only one can be wrapped.
     return [] if "list" in usage.own_names else list({call.position: call for call in found}.values())

@@ -53,6 +53,7 @@ def meanings(usage: Usage, era: Era, spell: Speller) -> Iterator[Meaning]:
 
 
 def _per_sample(value: Optional[Expr], parameter: str, use: Use, spell: Speller) -> Iterator[Meaning]:
+    """Yield the change that makes a bare rate or momentum count per sample, or a remark if it may be a schedule."""
     if value is None:
         return
     if _is_bare(value):
@@ -113,7 +114,9 @@ def _schedule(call: Expr, use: Use, spell: Speller) -> Iterator[Meaning]:
         yield Meaning(call, story, swap(second, third))
     elif not third and (second is None or _is_bare(second)):
         changes = [by_keyword(second, "epoch_size")] if second else []
-        changes += [rename(keyword, "epoch_size") for keyword in filter(None, [call.keyword("units")])]
+        units = call.keyword("units")
+        if units:
+            changes.append(rename(units, "epoch_size"))
         if not call.keyword("unit"):
             changes.append(append_item(call, f"unit={spell('cntk.learners.UnitType', use)}.sample"))
         if changes:

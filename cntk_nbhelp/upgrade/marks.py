@@ -25,7 +25,8 @@ def _marked(source: str, remark: Remark) -> str:
     """Return the source with the mark above its line, or higher up if a comment cannot stand there."""
     lines = source.split("\n")
     for at in reversed(range(min(remark.line, len(lines)))):
-        indent, end = re.sub(r"(?s)\S.*", "", lines[at]), "\r" if "\r\n" in source else ""
+        indent = re.sub(r"(?s)\S.*", "", lines[at])
+        end = "\r" if "\r\n" in source else ""
         text = "\n".join([*lines[:at], f"{indent}{MARK}{remark.text}{end}", *lines[at:]])
         if _structure(text) == _structure(source):
             return text

@@ -1,4 +1,4 @@
-"""The record of one place whose meaning has changed since the program was written."""
+"""This record describes one place whose meaning has changed since the program was written."""
 
 from typing import Callable, NamedTuple, Sequence
 
@@ -11,7 +11,7 @@ Speller = Callable[[str, Use], str]  # This says how to write a path of 2.7 besi
 
 
 class Meaning(NamedTuple):
-    """With no changes, the place is left to the user."""
+    """This is a place, how its meaning changed, and the edits that keep it. With none, it is left to the user."""
 
     code: Expr
     story: str

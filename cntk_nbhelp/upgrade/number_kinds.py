@@ -24,6 +24,7 @@ _KINDS = {
 }
 _KIND_BY_NAME = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 _FLOAT_BY_DEFAULT = ("zeros", "ones", "empty", "eye", "identity", "loadtxt", "genfromtxt")
+_DTYPE_POSITIONS = {"astype": 0, "array": 1, **dict.fromkeys(_FLOAT_BY_DEFAULT, 1)}
 _OF_FIRST = (
     *("array", "asarray", "reshape", "ravel", "flatten", "copy", "squeeze", "transpose", "abs", "prod", "ptp", "sum"),
     *("list", "sorted", "reversed", "repeat", "tile", "concatenate", "vstack", "hstack", "stack", "cumsum"),
@@ -33,7 +34,7 @@ _ADDING = ("append", "extend", "insert")
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**")
 
 
-class Numbers:
+class NumberKinds:
     def __init__(self, usage: Usage) -> None:
         self._usage = usage
         self._known: Dict[Expr, Optional[str]] = {}
@@ -87,7 +88,10 @@ class Numbers:
         return any(each.spelling in _ADDING or (each.is_subscript and each.is_assigned) for each in holders)
 
     def _stays_whole(self, update: Binding) -> bool:
-        """Return False for a tally too: one that is divided is mostly meant to give a fraction."""
+        """Return whether an update keeps a number whole.
+
+        A tally does not count: one that is divided is mostly meant to give a fraction.
+        """
         statement = update.target.statement
         return statement.operator != "+=" and self.kind_of(statement.operands[-1]) == WHOLE
 
@@ -96,7 +100,9 @@ class Numbers:
         if target.is_parameter and target.parent:
             return _agreed(self.kind_of(_passed(target, call)) for call in target.parent.callers)
         if looped and binding.unpacked and looped.spelling in ("enumerate", "zip"):
-            place = binding.unpacked[0] - (looped.spelling == "enumerate")
+            place = binding.unpacked[0]
+            if looped.spelling == "enumerate":  # Its first item is the count.
+                place -= 1
             return WHOLE if place < 0 else self.kind_of(looped.argument(place))
         whole = looped or binding.value
         return self.kind_of(whole) or (self.kind_of(binding.source) if binding.unpacked else None)
@@ -105,7 +111,7 @@ class Numbers:
         function, name = call.definition, call.spelling
         if function:
             return _agreed(map(self.kind_of, function.results))
-        dtype = call.argument(0 if name == "astype" else 1 if name in (*_FLOAT_BY_DEFAULT, "array") else None, "dtype")
+        dtype = call.argument(_DTYPE_POSITIONS.get(name), "dtype")
         if dtype and (name != "eye" or call.keywords):
             found = re.search(r"(float|double|^.[fd]\d?.$)|int", dtype.origin.text)
             return found and (FLOAT if found.group(1) else WHOLE)
@@ -117,6 +123,7 @@ class Numbers:
 
 
 def _passed(parameter: Expr, call: Expr) -> Optional[Expr]:
+    """Return the argument that a call gives a parameter, or else its default. None means that it is unknown."""
     parameters = receiving_parameters(call)
     if parameter not in parameters or call.starred():
         return None
@@ -124,10 +131,12 @@ def _passed(parameter: Expr, call: Expr) -> Optional[Expr]:
 
 
 def _agreed(kinds: Iterable[Optional[str]]) -> Optional[str]:
+    """Return the kind that all share, or None."""
     found = set(kinds)
     return found.pop() if len(found) == 1 else None
 
 
 def _mixed(kinds: Iterable[Optional[str]]) -> Optional[str]:
+    """Return the kind of arithmetic on these kinds: one float makes it a float."""
     found = set(kinds)
     return FLOAT if FLOAT in found else _agreed(found)

@@ -21,19 +21,19 @@ OLDEST_RELEASE = "2.0"
 
 
 class UpgradeStep(NamedTuple):
-    """One old name or form in the code."""
+    """This is one old name or form in the code."""
 
     code: Expr
-    row: Union[OldName, OldArgument, None]  # None where no row of the table is about it
-    story: str  # what happened to it
+    row: Union[OldName, OldArgument, None]  # It is None where no row of the table is about it.
+    story: str  # This says what happened to it.
     is_done: bool = True
-    doubt: str = ""  # what to check, although it is done
+    doubt: str = ""  # This says what to check, although it is done.
 
 
 class UpgradePlan(NamedTuple):
     steps: Sequence[UpgradeStep]
     changes: Sequence[TextEdit]
-    needs: Dict[str, str]  # the release that each recent name in the result first came in
+    needs: Dict[str, str]  # This has the release that each recent name in the result first came in.
     era: Era = UNKNOWN_ERA  # This is what these cells show by themselves.
 
     @property
@@ -156,6 +156,7 @@ class _UpgradePlanner:
             self._imports.move(item, self._kept_as(item.imported.name, route) if keep_name else route.path, keep_name)
 
     def _kept_as(self, name: str, route: Route) -> str:
+        """Return the path to import for a name that is kept for unseen code."""
         return inputs.SEQUENCE_INPUT if name == "Input" and self._keeps_sequences else route.path
 
     def _plan_use(self, use: Use) -> None:
@@ -186,9 +187,11 @@ class _UpgradePlanner:
             )
         if is_changed or path != route.path:
             text = self._imports.spell(path, use)
-            self._changes += [replace(use.code, text)] if text != use.code.text else []
+            if text != use.code.text:
+                self._changes.append(replace(use.code, text))
 
     def _plan_input(self, use: Use) -> str:
+        """Record the step for an input of the betas, and return the function that should make it."""
         if self._wants_sequences:
             self._steps.append(
                 UpgradeStep(use.code, None, "An input keeps its sequence axis only as `sequence.input_variable`.")
@@ -205,17 +208,21 @@ class _UpgradePlanner:
         for rewrite in list(calls.rewrites(path, call, self._usage)):
             if self._deprecated or not rewrite.row.deprecated:
                 story = argument_story(rewrite.row)
-                story, doubt = (story, rewrite.doubt) if rewrite.is_done else (f"{story} {rewrite.doubt}".strip(), "")
+                doubt = rewrite.doubt
+                if not rewrite.is_done:
+                    story, doubt = f"{story} {doubt}".strip(), ""
                 self._steps.append(UpgradeStep(rewrite.code, rewrite.row, story, rewrite.is_done, doubt))
                 self._changes += rewrite.changes
                 path = rewrite.function or path
         return path
 
     def _plan_members(self) -> None:
+        if not self._items:
+            return
         members, usage = api_names().members, self._usage
         own_methods = {method.name for method in usage.find("def", *members) if method.enclosing_class}
-        has_reader = any(usage.find("attribute", "next_minibatch"))  # `.value` is common, and tracing is slow
-        for code in usage.find("attribute", *members) if self._items else ():
+        has_reader = any(usage.find("attribute", "next_minibatch"))  # `.value` is common, and tracing is slow.
+        for code in usage.find("attribute", *members):
             row, owner = members[code.name], code.children[0]
             wanted = row.old.partition(".")[0]
             if code in usage.uses or (wanted != NODE and not has_reader):
@@ -252,6 +259,7 @@ def _story(route: Route, written: str) -> str:
 
 
 def _written(use: Use) -> str:
+    """Return the use's full dotted name in the release that it was written for."""
     imported = use.item.imported
     return ".".join([imported.module if imported.name else imported.bound, *use.names])
 

@@ -12,18 +12,18 @@ from cntk_nbhelp.syntax.editing import parses
 
 from . import lazy
 from .meaning import Meaning
-from .number_kinds import FLOAT, WHOLE, Numbers
+from .number_kinds import FLOAT, WHOLE, NumberKinds
 from .reaching import readers
 from .usage import Usage
 
-_DIVISION = "In Python 2, `/` between whole numbers rounded down, as `//` does now."
+_DIVISION_STORY = "In Python 2, `/` between whole numbers rounded down, as `//` does now."
 _UNCLEAR = "If both are whole numbers here, write `//`; if the fraction is meant, make one a `float`."
-_NONE = "In Python 2, `None` was less than every number."
+_NONE_STORY = "In Python 2, `None` was less than every number."
 _TESTS = ("is", "is not", "==", "!=", "not", "and", "or")
-_LIST = "In Python 2, `{}` returned a list."
+_LIST_STORY = "In Python 2, `{}` returned a list."
 
 _SKIPPED = r"""(?P<skipped>#.*|"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
-# Each form that only Python 2 reads, and the replacements in it that make it Python 3 of the same length.
+# Each is a form that only Python 2 reads, with the replacements that make it Python 3 of the same length.
 _STAND_INS = (
     (r"(?<![\w.])print(?=[ \t]*>>)", {"print": "_    "}),
     (r"(?<![\w.])(?:print|exec)(?=[ \t]*['\"`]|[ \t]+[\w\[{+-])", {"print": "_   ,", "exec": "_  ,"}),
@@ -41,7 +41,9 @@ _METHODS = {"next": "__next__", "__nonzero__": "__bool__", "__div__": "__truediv
 
 def readable(source: str) -> str:
     """Return the source with Python 2's syntax replaced by stand-ins, so that every other part keeps its place."""
-    for form, replacements in () if parses(source) else _STAND_INS:
+    if parses(source):
+        return source
+    for form, replacements in _STAND_INS:
         source = re.sub(f"{form}|{_SKIPPED}", functools.partial(_stand_in, replacements), source)
     return source
 
@@ -56,7 +58,9 @@ def without_tabs(source: str) -> str:
 
 def _stand_in(replacements: Dict[str, str], found: Match[str]) -> str:
     text = found.group()
-    for old, new in () if found.group("skipped") else replacements.items():
+    if found.group("skipped"):
+        return text
+    for old, new in replacements.items():
         text = re.sub(old, new, text)
     return text
 
@@ -85,7 +89,7 @@ def meanings(usage: Usage, is_python_2: bool) -> Iterator[Meaning]:
         yield from _divisions(usage)
         yield from _least_values(usage)
     calls = [call for call in lazy.calls(usage) if is_python_2 or lazy.is_used_up(call, usage)]
-    yield from (Meaning(call, _LIST.format(call.spelling), lazy.as_list(call)) for call in calls)
+    yield from (Meaning(call, _LIST_STORY.format(call.spelling), lazy.as_list(call)) for call in calls)
     for definition in usage.find("class"):
         members = {each.key for each in bindings_in(definition)}
         for old, new in _METHODS.items():
@@ -97,15 +101,15 @@ def meanings(usage: Usage, is_python_2: bool) -> Iterator[Meaning]:
 def _divisions(usage: Usage) -> Iterator[Meaning]:
     if any(item.imported[:2] == ("__future__", "division") for item in usage.items.values()):
         return
-    numbers = Numbers(usage)
+    numbers = NumberKinds(usage)
     for code in (*usage.find("binary"), *usage.find("assign")):
         if code.operator in ("/", "/="):
             kinds = {numbers.kind_of(operand) for operand in code.operands}
             # A quotient that is always 0 was hardly meant.
             if kinds == {WHOLE} and code.operands[0].text != "1":
-                yield Meaning(code, _DIVISION, [set_operator(code, f"/{code.operator}")])
+                yield Meaning(code, _DIVISION_STORY, [set_operator(code, f"/{code.operator}")])
             elif FLOAT not in kinds:
-                yield Meaning(code, f"{_DIVISION} {_UNCLEAR}")
+                yield Meaning(code, f"{_DIVISION_STORY} {_UNCLEAR}")
 
 
 def _least_values(usage: Usage) -> Iterator[Meaning]:
@@ -115,7 +119,7 @@ def _least_values(usage: Usage) -> Iterator[Meaning]:
             holders = [(read, read.holder) for read in readers(binding.target, usage)]
             is_tested = any(each and (each.test == read or each.operator in _TESTS) for read, each in holders)
             if not is_tested and any(each and each.operator in ("<", ">", "<=", ">=") for _, each in holders):
-                yield Meaning(binding.value, _NONE, [replace(binding.value, "float('-inf')")])
+                yield Meaning(binding.value, _NONE_STORY, [replace(binding.value, "float('-inf')")])
 
 
 def _is_fallback(code: Expr) -> bool:

@@ -1,4 +1,4 @@
-"""Which assignments may have given a name its value, over all branches and rounds. The tracer follows only the last."""
+"""Find the assignments that may have given a name its value, on any path. The tracer follows only the last."""
 
 from typing import List, Optional
 

@@ -13,7 +13,7 @@ from . import batches, inputs
 from .era import Era
 from .kinds import NODE, RIVAL, kind_of
 from .meaning import Meaning
-from .result_uses import ALONG_AXIS, EITHER, LEADING, MIDDLE, SAME_SHAPE, Portion, ResultUses, axis_of
+from .result_uses import ALONG_AXIS, EITHER, LEADING, MIDDLE, SAME_SHAPE, ResultPart, ResultUses, axis_of
 from .usage import Usage
 
 MAX_DEPTH = 8
@@ -53,21 +53,21 @@ def _results(usage: Usage) -> Iterator[Tuple[Expr, Expr]]:
                 yield from ((each, call) for each in usage.find("subscript") if _is_output(each, call))
         elif len(call.arguments) == 1 and call.function.is_name and call.function not in usage.uses:
             function, data = call.function, call.arguments[0]
-            is_model = kind_of(function, usage) == NODE and bool(inputs.behind(function, usage))
+            is_model = kind_of(function, usage) == NODE and bool(inputs.inputs_behind(function, usage))
             is_data = is_model and any(step.target.startswith("numpy.") for step in data.upstream)
-            if is_data and kind_of(data, usage) != NODE and not inputs.behind(data, usage):
+            if is_data and kind_of(data, usage) != NODE and not inputs.inputs_behind(data, usage):
                 yield call, call
 
 
 def _is_output(subscript: Expr, call: Expr) -> bool:
     """Return whether it is `outputs[key]` or `list(outputs.values())[i]`, of the dict that a call gives."""
-    held = subscript.children[0].origin
-    if held.spelling == "list" and held.arguments:
-        held = held.arguments[0]
-    held = held.receiver.origin if held.receiver and held.spelling == "values" else held
+    container = subscript.children[0].origin
+    if container.spelling == "list" and container.arguments:
+        container = container.arguments[0]
+    container = container.receiver.origin if container.receiver and container.spelling == "values" else container
     if call.spelling == "eval":
-        return held == call
-    whole = held.binding.value if held.binding and held.binding.unpacked else held.owner
+        return container == call
+    whole = container.binding.value if container.binding and container.binding.unpacked else container.owner
     return whole is not None and whole.origin == call
 
 
@@ -85,6 +85,7 @@ def _is_arithmetic(code: Expr) -> bool:
 
 
 def _for_uses(result: Expr, uses: ResultUses, place: Optional[int]) -> List[Meaning]:
+    """Return the changes and remarks for a result whose extra axis was at `place`, which is None if unknown."""
     found = [*_indices_without(place, uses.indexed), *filter(None, (_axis_without(place, each) for each in uses.axes))]
     places = EITHER if place is None else [place]
     others = [code for each in places for code in uses.others(each)]
@@ -94,7 +95,9 @@ def _for_uses(result: Expr, uses: ResultUses, place: Optional[int]) -> List[Mean
         if place is None:
             return [Meaning(result, f"{STORY} {_UNFOLLOWED}")]
         return [Meaning(result, STORY, [suffix(result, "[None]" if place == LEADING else "[:, None]")])]
-    return [*found, *(Meaning(code, f"{STORY} {_UNFOLLOWED}") for code in others[:1])]
+    if others:
+        found.append(Meaning(others[0], f"{STORY} {_UNFOLLOWED}"))
+    return found
 
 
 def at_fault(failed: Expr, usage: Usage) -> Optional[Tuple[Expr, List[Meaning]]]:
@@ -102,35 +105,35 @@ def at_fault(failed: Expr, usage: Usage) -> Optional[Tuple[Expr, List[Meaning]]]
     if failed.is_assignment:
         failed = failed.operands[0]
     axis = axis_of(failed) if failed.is_call and failed.spelling in ALONG_AXIS else None
-    found = reading_of(_operand_of(failed) if axis else failed, usage)
+    found = result_part_of(_operand_of(failed) if axis else failed, usage)
     if found is None or not (axis or len(found.indices) > 1):
         return None
     if axis:
         is_extra = not found.indices and type(axis.value) is int and (axis.value > 1 or failed.spelling == "squeeze")
         return (found.code, list(filter(None, [_axis_without(None, axis)]))) if is_extra else None
     place = LEADING if found.written(0) == "0" and found.written(1) not in ("0", "-1") else MIDDLE
-    others = (reading_of(code, usage) for code in usage.find("subscript"))
+    others = (result_part_of(code, usage) for code in usage.find("subscript"))
     alike = [each for each in others if each and each.code == found.code and len(each.indices) > 1]
     same_axis = [each for each in alike if each.written(place) == found.written(place)]
     return found.code, list(_indices_without(place, [found, *same_axis]))
 
 
-def reading_of(code: Optional[Expr], usage: Usage, depth: int = MAX_DEPTH) -> Optional[Portion]:
+def result_part_of(code: Optional[Expr], usage: Usage, depth: int = MAX_DEPTH) -> Optional[ResultPart]:
     """Return which part of a result an expression holds, if it holds one. Its `code` is the call of `eval`."""
     if code is None or not depth:
         return None
     origin = code if code.is_subscript else code.origin  # An item that is being set has no origin of its own.
     if origin.is_method_call("eval") and origin.receiver and origin.arguments:
-        return None if kind_of(origin.receiver, usage) == RIVAL else Portion(origin)
+        return None if kind_of(origin.receiver, usage) == RIVAL else ResultPart(origin)
     if origin.is_call:
         axis = axis_of(origin) if origin.spelling in ALONG_AXIS else None
         keeps_axes = origin.spelling in SAME_SHAPE or (axis is not None and axis.text in ("-1", "2"))
-        return reading_of(_operand_of(origin), usage, depth - 1) if keeps_axes else None
+        return result_part_of(_operand_of(origin), usage, depth - 1) if keeps_axes else None
     if origin.operands:
         others = [operand for operand in origin.operands if not operand.is_a(int, float)]
-        return reading_of(others[0], usage, depth - 1) if len(others) == 1 else None
+        return result_part_of(others[0], usage, depth - 1) if len(others) == 1 else None
     binding = origin.binding if origin.is_name else None
-    whole = reading_of(binding.iterable if binding and not binding.unpacked else origin.owner, usage, depth - 1)
+    whole = result_part_of(binding.iterable if binding and not binding.unpacked else origin.owner, usage, depth - 1)
     if whole is None or origin.is_attribute:
         return None
     if origin.index is None:
@@ -141,7 +144,7 @@ def reading_of(code: Optional[Expr], usage: Usage, depth: int = MAX_DEPTH) -> Op
 
 
 def without_index(index: Expr) -> TextEdit:
-    """Take an index out of its subscript, and the brackets too if no other selects anything."""
+    """Return the edit that takes an index out of its subscript, and the brackets too if no other selects anything."""
     subscript = index.enclosing("subscript") or index
     written = subscript.children[1]
     if any(other.text != ":" for other in written.items if other != index):
@@ -160,7 +163,7 @@ def _is_reduced(model: Expr) -> bool:
     return next(operations, "") in _REDUCTIONS
 
 
-def _extra_axis(call: Expr, readings: Sequence[Portion], era: Era, usage: Usage) -> Optional[int]:
+def _extra_axis(call: Expr, readings: Sequence[ResultPart], era: Era, usage: Usage) -> Optional[int]:
     """Return where the extra axis was, by how the result is indexed, then by the data, and last by the era."""
     if any(each.written(0) in _WHOLE_AXIS and each.written(1) not in ("", *_WHOLE_AXIS) for each in readings):
         return LEADING if any(each.written(0) != ":" or len(each.indices) > 2 for each in readings) else MIDDLE
@@ -180,7 +183,8 @@ def _extra_axis(call: Expr, readings: Sequence[Portion], era: Era, usage: Usage)
     return LEADING if era.is_before("2.0.beta11") else None
 
 
-def _indices_without(place: Optional[int], readings: Sequence[Portion]) -> Iterator[Meaning]:
+def _indices_without(place: Optional[int], readings: Sequence[ResultPart]) -> Iterator[Meaning]:
+    """Yield the changes that take out each index for the extra axis, or remarks where that is unclear."""
     if place is None:  # Each starts with `[0]`, and `[0][0]` is the first sample either way.
         continued = {each.indices[0] for each in readings if len(each.indices) > 1}
         lone = (each.indices[0] for each in readings if each.indices[0] not in continued)
@@ -195,6 +199,7 @@ def _indices_without(place: Optional[int], readings: Sequence[Portion]) -> Itera
 
 
 def _axis_without(place: Optional[int], axis: Expr) -> Optional[Meaning]:
+    """Return the change or remark for an axis number once the extra axis is gone, or None if it stays right."""
     call = axis.holder or axis
     if axis.value > 1 or (axis.value == 1 and place == LEADING and call.spelling != "squeeze"):
         return Meaning(axis, STORY, [replace(axis, str(axis.value - 1))])

@@ -27,11 +27,11 @@ _PYTHON_IN_MAGIC = re.compile(r"^[ \t]*(?:\w+ *= *)?%(?:timeit|prun|debug)\b.*",
 
 
 class Remark(NamedTuple):
-    cell: int  # its place among those given
+    cell: int  # This is its place among the cells given.
     line: int
     text: str
-    is_left: bool  # not converted; otherwise converted, but worth a look
-    code: str = ""  # the expression that it is about
+    is_left: bool  # It was not converted. Otherwise it was, but is worth a look.
+    code: str = ""  # This is the expression that it is about.
 
 
 class Upgraded(NamedTuple):
@@ -39,9 +39,9 @@ class Upgraded(NamedTuple):
     converted: int
     remarks: Sequence[Remark]
     oldest_release: str
-    recent_names: Sequence[str] = ()  # those that need that release
-    unread: int = 0  # cells that are not Python
-    reasons: Sequence[Remark] = ()  # one for each place that was converted
+    recent_names: Sequence[str] = ()  # These names need that release.
+    unread: int = 0  # This many cells are not Python.
+    reasons: Sequence[Remark] = ()  # There is one for each place that was converted.
     era: Era = UNKNOWN_ERA
     uses_cntk: bool = True
 
@@ -60,7 +60,7 @@ def upgrade_sources(sources: Sequence[str], related: Era = UNKNOWN_ERA) -> Upgra
     # A cell that we cannot read may use the old names.
     plan = make_plan(usage, keep_names=len(cells) < len(sources), related=related.joined(language))
     remarks = [
-        remark for cell in history.runs for remark in _about_syntax(cell, _LONE_RETURN.sub("\n", sources[cell.order]))
+        remark for cell in history.runs for remark in _text_remarks(cell, _LONE_RETURN.sub("\n", sources[cell.order]))
     ]
     by_cell: Dict[Cell, List[TextEdit]] = {}
     for change in plan.changes:
@@ -69,14 +69,14 @@ def upgrade_sources(sources: Sequence[str], related: Era = UNKNOWN_ERA) -> Upgra
     for cell, changes in by_cell.items():
         try:
             edited(cell.source, changes)
-        except BadEdit as reason:  # the other cells' changes may depend on this one's
+        except BadEdit as reason:  # The other cells' changes may depend on this one's.
             remark = Remark(cell.order, 1, f"Nothing is converted, as the edit here is unsafe: {reason}.", True)
             return Upgraded(given, 0, [remark], plan.oldest_release)
         results[cell.order] = spliced(sources[cell.order], changes)
     for step in plan.steps:
         if step.doubt or not step.is_done:
             text = step.story if step.doubt in step.story else f"{step.story} {step.doubt}".strip()
-            shown = step.code if step.code.children else step.code.holder or step.code
+            shown = step.code if step.code.children else (step.code.holder or step.code)
             while shown.parent and shown.parent.owner == shown:
                 shown = shown.parent
             remarks.append(Remark(step.code.cell.order, step.code.line, text, not step.is_done, shown.text))
@@ -106,7 +106,8 @@ def shared_era(programs: Sequence[Sequence[str]]) -> Era:
     return functools.reduce(Era.joined, eras, UNKNOWN_ERA)
 
 
-def _about_syntax(cell: Cell, source: str) -> Iterator[Remark]:
+def _text_remarks(cell: Cell, source: str) -> Iterator[Remark]:
+    """Yield the remarks that need no plan: unread code, Python 2's syntax, earlier marks and old names in magics."""
     if not is_within_limits(cell.source):
         text = f"This is over {MAX_PARSED_CHARACTERS:,} characters long or nested too deeply, so it was not read."
         yield Remark(cell.order, 1, text, True)

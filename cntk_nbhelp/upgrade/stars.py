@@ -12,7 +12,7 @@ from .usage import Usage
 _MODULES = ("random", "io", "logging")
 
 
-class Hidden(NamedTuple):
+class HiddenName(NamedTuple):
     star: Item
     imported: Imported  # This brings the name back.
     uses: List[Expr]
@@ -22,7 +22,7 @@ class Hidden(NamedTuple):
         return f"Today this `*` hides `{self.imported.local}`, so `{self.imported.statement}` has to follow it."
 
 
-def hidden_names(usage: Usage, era: Era) -> Iterator[Hidden]:
+def hidden_names(usage: Usage, era: Era) -> Iterator[HiddenName]:
     is_old = era.is_before("2.4")
     for star in usage.cntk_items:
         if star.imported.name != "*":
@@ -31,13 +31,13 @@ def hidden_names(usage: Usage, era: Era) -> Iterator[Hidden]:
         sums = _uses_after(star, "sum", usage) if "sum" in provided else []
         # CNTK's `sum` adds its arguments, so one argument alone is a list for Python's.
         if sums and (is_old or all(use.call and len(use.call.positional) == 1 for use in sums)):
-            yield Hidden(star, _earlier_import("sum", star, usage) or _default_sum(star, usage), sums)
+            yield HiddenName(star, _earlier_import("sum", star, usage) or _default_sum(star, usage), sums)
         for name in (name for name in _MODULES if name in provided):
             imported, uses = _earlier_import(name, star, usage), _uses_after(star, name, usage)
             members = {use.parent.spelling for use in uses if use.parent and use.parent.is_attribute}
             of_cntk = members & api_names().exports[f"cntk.{name}"]
             if imported and members and (not of_cntk or (name == "random" and (is_old or members != of_cntk))):
-                yield Hidden(star, imported, uses)
+                yield HiddenName(star, imported, uses)
 
 
 def _earlier_import(name: str, star: Item, usage: Usage) -> Optional[Imported]:
@@ -46,6 +46,7 @@ def _earlier_import(name: str, star: Item, usage: Usage) -> Optional[Imported]:
 
 
 def _default_sum(star: Item, usage: Usage) -> Imported:
+    """Return the import of the `sum` that the star hides: NumPy's after a star from it, or else Python's."""
     earlier = (item.imported for item in usage.items.values() if item.code.precedes(star.code))
     modules = [each.module for each in earlier if each.name == "*" and each.module in ("numpy", "pylab")]
     return Imported(modules[-1] if modules else "builtins", "sum")

@@ -1,4 +1,4 @@
-"""Import statements: the items in one, and the statement that is left when some of them change."""
+"""Read the items of an import statement, and rewrite the statement when some of them change."""
 
 import re
 from typing import Dict, List, NamedTuple, Optional, Sequence
@@ -13,7 +13,7 @@ _ITEM = re.compile(rf"#[^\r\n]*|(\*|[\w.]+)(?:{_GAP}+as{_GAP}+(\w+))?")
 
 
 class Imported(NamedTuple):
-    """`from module import name as alias`, or without a name, `import module as alias`."""
+    """This is `from module import name as alias`, or without a name, `import module as alias`."""
 
     module: str
     name: str = ""
@@ -21,6 +21,7 @@ class Imported(NamedTuple):
 
     @property
     def local(self) -> str:
+        """Return the name that it binds in the program, or `*`."""
         return self.alias or self.name or self.module.partition(".")[0]
 
     @property
@@ -41,10 +42,10 @@ class Imported(NamedTuple):
 
 
 class Item(NamedTuple):
-    """An Imported where it is written."""
+    """This is an Imported at the place where it is written."""
 
     imported: Imported
-    code: Expr  # the name that it binds
+    code: Expr  # This is the name that it binds.
     start: int
     end: int
 
@@ -71,7 +72,7 @@ def items_of(statement: Expr) -> List[Item]:
 
 
 def rewritten(statement: Expr, moved: Dict[Item, Optional[Imported]], more_lines: Sequence[str]) -> TextEdit:
-    """Change the statement's `moved` items, or drop them for None, and add more statements after it."""
+    """Return the edit that changes the statement's `moved` items, or drops those set to None, and adds `more_lines`."""
     items = items_of(statement)
     wanted: Dict[Item, Imported] = {}
     for item in items:
@@ -108,7 +109,7 @@ def _in_place(statement: Expr, items: Sequence[Item], staying: Dict[Item, Import
     """Return the statement with only these items, and with its own line breaks and comments."""
     source, last_staying = statement.cell.source, list(staying)[-1]
     text = source[statement.node.start : items[0].start]
-    if bool(items[0].imported.name) != bool(staying[last_staying].name):  # `from cntk import old` became `import cntk`
+    if bool(items[0].imported.name) != bool(staying[last_staying].name):  # `from cntk import old` became `import cntk`.
         return grouped(list(staying.values()))[0]
     if items[0].imported.name:
         text = text.replace(items[0].imported.module, staying[last_staying].module, 1)

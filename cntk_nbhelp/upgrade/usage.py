@@ -1,4 +1,4 @@
-"""All that a program takes from CNTK, by the dotted names that it writes, and where each of those leads in 2.7."""
+"""Find all that a program takes from CNTK, by the dotted names that it writes, and where each leads in 2.7."""
 
 import builtins
 from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Set
@@ -14,7 +14,7 @@ from .statements import Item, items_of
 
 
 class Use(NamedTuple):
-    """A whole dotted name that starts in CNTK, such as `C.layers.Dense`."""
+    """This is a whole dotted name that starts in CNTK, such as `C.layers.Dense`."""
 
     code: Expr
     root: Expr  # This is its first name.
@@ -25,7 +25,7 @@ class Use(NamedTuple):
 
 
 class Usage:
-    """The imports and uses in some cells of a program. `extra` are more names to replace, where CNTK lacks them."""
+    """This holds the imports and uses in some cells. `extra` are more names to replace, where CNTK lacks them."""
 
     def __init__(self, program: Program, cells: Sequence[Cell], extra: Sequence[OldName] = ()) -> None:
         self._program, self._extra = WrittenCells(program, cells), extra
@@ -38,7 +38,8 @@ class Usage:
             self.bindings.setdefault(binding.target.spelling, []).append(binding)
         from_cntk = {item.code for item in self.cntk_items}
         self.own_names: Set[str] = {each.key for each in bindings if each.target not in from_cntk}
-        self._own_members = {each.key for each in bindings if each.target.is_attribute}  # as `C.seed = 1` makes
+        # `C.seed = 1` makes such a member.
+        self._own_members = {each.key for each in bindings if each.target.is_attribute}
         self._uses: Dict[Expr, Optional[Use]] = {}
         self.uses = {use.code: use for use in map(self._use_at, self._possible_roots(bindings)) if use}
 
@@ -137,7 +138,10 @@ class Usage:
 
 
 def _is_used_as_cntks(use: Use) -> bool:
-    """Return False for an undefined `trainer` or `graph`, which is a variable that was never set and not a module."""
+    """Return whether an undefined name is used as CNTK's.
+
+    A bare `trainer` or `graph` is a variable that was never set.
+    """
     table, name = api_names(), use.root.name
     if use.route.unknown:
         return False
