@@ -61,7 +61,7 @@ def signatures_table():
 
 
 def _methods(value):
-    """Return those that CNTK's Python layer defines, and not the hundreds that SWIG generates."""
+    """Return the name and function of each method that CNTK's Python layer defines, not the hundreds from SWIG."""
     members = inspect.getmembers(value, inspect.isfunction) if inspect.isclass(value) else []
     own = [(name, each) for name, each in members if name in vars(value) or "Mixin." in each.__qualname__]
     return [(name, each) for name, each in own if name[0] != "_" and each.__module__ != "cntk.cntk_py"]

@@ -23,6 +23,7 @@ TREE_KINDS = {
     *("pair", "binary", "unary", "conditional", "comprehension", "assign", "for", "def", "lambda", "param", "class"),
     *("import", "alias", "return", "jump", "suite", "decorated", "yield_expr"),
 }
+HOOKS = ("on_error", "after_cell", "on_crash", "on_inspect")
 TAKE_TARGETS = {"calls", "calls_behind", "calls_run", "is_call_of", "refers_to", "failing_call", "failed_in"}
 
 
@@ -33,9 +34,7 @@ def flaws_of(file):
         flaws = [*_import_flaws(node), *_tree_flaws(node), *_spelling_flaws(node), *_wording_flaws(node, entry)]
         yield from (f"{file}:{node.lineno}: {flaw}" for flaw in flaws)
     for hook in tree.body:
-        if getattr(hook, "name", "") in ("on_error", "after_cell", "on_crash", "on_inspect") and not ast.get_docstring(
-            hook
-        ):
+        if getattr(hook, "name", "") in HOOKS and not ast.get_docstring(hook):
             yield f"{file}:{hook.lineno}: say in a docstring what `{hook.name}` reports"
 
 
@@ -48,7 +47,9 @@ def repeated_class_names(package):
 
 
 def _import_flaws(node):
-    module = node.module or "" if isinstance(node, ast.ImportFrom) else ""
+    if not isinstance(node, ast.ImportFrom):
+        return
+    module = node.module or ""
     if module.startswith("cntk_nbhelp") and not module.startswith(ALLOWED_IMPORTS):
         yield f"a rule may not import {module}; use ruleapi, or a fact"
 
@@ -72,7 +73,9 @@ def _spelling_flaws(node):
         for name in _strings(node):
             if any(not is_method(target) for target in with_last_name(name)):
                 yield f"ask what the call resolves to, not whether it is spelled {name!r}"
-    for target in (text for each in node.args for text in _strings(each)) if _method(node) in TAKE_TARGETS else ():
+    if _method(node) not in TAKE_TARGETS:
+        return
+    for target in (text for each in node.args for text in _strings(each)):
         if "." not in target or (target.startswith("cntk.") and not is_known(target)):
             yield f"{target!r} is no target; see catalog/signatures.txt"
 
@@ -92,6 +95,7 @@ def _wording_flaws(node, entry):
 
 
 def _templates(entry, method, key):
+    """Return the entry's texts that a call of this method with this key uses, or None if it has none."""
     if method == "finding":
         if key and key not in entry.variants:
             return None
@@ -103,6 +107,7 @@ def _templates(entry, method, key):
 
 
 def _keys(node):
+    """Return the constant keys that an argument may be."""
     if isinstance(node, ast.IfExp):
         return [*_keys(node.body), *_keys(node.orelse)]
     return [node.value] if isinstance(node, ast.Constant) else []

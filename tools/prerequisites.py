@@ -10,8 +10,8 @@ from pathlib import Path
 from cntk_nbhelp.environment import installers
 from cntk_nbhelp.environment.recipe import EnvironmentPaths
 
-TOOLS = Path(__file__).resolve().parents[1] / "build" / "tools"  # the Makefile puts its bin/ on PATH
-OLDEST_NODE = (20, 19)  # for the Lab extension's bundler
+TOOLS = Path(__file__).resolve().parents[1] / "build" / "tools"  # The Makefile puts its bin/ on PATH.
+OLDEST_NODE = (20, 19)  # The Lab extension's bundler needs this.
 OTHER_NAMES_OF_CHROMIUM = ("chromium-browser", "google-chrome", "google-chrome-stable")
 
 
@@ -28,16 +28,19 @@ def provide_chromium() -> None:
     if shutil.which("chromium"):
         return
     browser = next(filter(None, map(shutil.which, OTHER_NAMES_OF_CHROMIUM)), None)
-    if not browser and _installed_from_debian():
+    if not browser and _try_debian_package():
         return
     link = TOOLS / "bin" / "chromium"
     link.parent.mkdir(parents=True, exist_ok=True)
     link.unlink(missing_ok=True)
-    link.symlink_to(browser or _downloaded_by_playwright())
+    link.symlink_to(browser or _download_with_playwright())
 
 
-def _installed_from_debian() -> bool:
-    """Only as root, as in a container. Ubuntu's package is a snap, which does not run there."""
+def _try_debian_package() -> bool:
+    """Install Debian's Chromium, and return whether that worked.
+
+    It is tried only as root, as in a container. Ubuntu's package is a snap, which does not run there.
+    """
     if os.geteuid() != 0 or not shutil.which("apt-get") or "\nID=ubuntu" in Path("/etc/os-release").read_text():
         return False
     print("Installing Debian's Chromium", flush=True)
@@ -47,7 +50,7 @@ def _installed_from_debian() -> bool:
     return subprocess.run(install, env=quietly, stdout=subprocess.DEVNULL).returncode == 0
 
 
-def _downloaded_by_playwright() -> str:
+def _download_with_playwright() -> str:
     from playwright.sync_api import sync_playwright
 
     os.environ["PLAYWRIGHT_BROWSERS_PATH"] = str(TOOLS / "browsers")

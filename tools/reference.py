@@ -26,7 +26,7 @@ _SPELLINGS = {"gpu": "GPU", "mpi": "MPI", "api": "API", "onnx": "ONNX", "io": "I
 
 
 def pages(catalog: Catalog) -> Dict[str, str]:
-    """Each page's text, by its file name."""
+    """Return each page's text, by its file name."""
     ordered = sorted(catalog, key=lambda entry: (entry.family, entry.id))
     families = {family: list(entries) for family, entries in groupby(ordered, lambda entry: entry.family)}
     blocks = {INDEX: _index(families), **{f"{name}.md": _family(name, entries) for name, entries in families.items()}}
@@ -34,7 +34,7 @@ def pages(catalog: Catalog) -> Dict[str, str]:
 
 
 def write(catalog: Catalog, folder: Path) -> None:
-    """Also removes the generated pages of families that are gone."""
+    """Write the pages to the folder, and remove the generated pages of families that are gone."""
     folder.mkdir(parents=True, exist_ok=True)
     current = pages(catalog)
     for file in folder.glob("*.md"):
@@ -92,7 +92,7 @@ def _heading(family: str) -> str:
 
 
 def _prose(text: str) -> str:
-    """An entry's prose is plain text except for its backticks."""
+    """Return an entry's prose escaped for Markdown. It is plain text except for its backticks."""
     parts = text.split("`")
     parts[::2] = [re.sub(r"([\\*_<>\[\]$~&])", r"\\\1", part) for part in parts[::2]]
     return "`".join(parts)

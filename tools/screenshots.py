@@ -26,7 +26,7 @@ TRAINING = "for epoch in range(10):\n    trainer.train_minibatch({features: imag
 
 def photograph_last_cell(opened, name):
     expect(opened.cards.first).to_be_visible()
-    opened.select(0)  # takes the toolbar and the selection bar out of the picture
+    opened.select(0)  # This takes the toolbar and the selection bar out of the picture.
     opened.node.locator(".jp-Cell").last.screenshot(path=IMAGES / name)
 
 
@@ -71,7 +71,8 @@ def search_panel(lab):
     panel = lab.page.locator(".cntk-search")
     panel.get_by_role("searchbox").fill("first read is very slow")
     panel.locator("summary").first.click()
-    lab.page.evaluate("jupyterapp.shell._hsplitPanel.setRelativeSizes([0.4, 0.6, 0])")  # as if dragged wider
+    # This widens the panel as dragging would.
+    lab.page.evaluate("jupyterapp.shell._hsplitPanel.setRelativeSizes([0.4, 0.6, 0])")
     panel.screenshot(path=IMAGES / "search.png")
     lab.page.evaluate("jupyterapp.shell.collapseLeft()")
 

@@ -1,4 +1,4 @@
-"""The `cntk-nbhelp` command.
+"""This package is the `cntk-nbhelp` command.
 
 Each public module here is a subcommand: its docstring is the help, and it has `add_arguments(parser)` and
 `run(arguments) -> int`. All are imported at start, so they import what is heavy inside `run`.

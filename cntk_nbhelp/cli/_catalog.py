@@ -1,4 +1,4 @@
-"""The catalog that `search` and `show` read: the bundled entries, and an author's."""
+"""Load the catalog that `search` and `show` read: the bundled entries, and an author's."""
 
 import argparse
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The `--kernel` option of the commands that run code."""
+"""Define the `--kernel` and `--timeout` values of the commands that run code."""
 
 import argparse
 import importlib.util
@@ -14,6 +14,7 @@ def add_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen(arguments: argparse.Namespace) -> List[str]:
+    """Return the names of the kernels to run, each once. Raises CommandError if none can be started from here."""
     if not importlib.util.find_spec("jupyter_client"):
         raise CommandError("running code in a kernel needs jupyter_client, which the `lab` extra brings")
     return list(dict.fromkeys(arguments.kernel or [DEFAULT]))

@@ -10,7 +10,8 @@ from typing import Any, Iterable, Optional, TextIO
 from cntk_nbhelp.diagnosis import Diagnosis
 
 _WIDEST = 100
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # the last reverse the direction of text
+# The last two ranges reverse the direction of text.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PLAINER = {"…": "...", "×": "x", "→": "->", "—": "-", "–": "-", "‘": "'", "’": "'", "“": '"', "”": '"'}
 
 

@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     formats = ((arguments.json, check_reports.as_json), (arguments.junit, check_reports.as_junit))
     reports = [(file, render) for file, render in formats if file]
     for file, _ in reports:
-        if file.lower().endswith(".ipynb"):  # as in `check --json a.ipynb b.ipynb`
+        if file.lower().endswith(".ipynb"):  # This catches `check --json a.ipynb b.ipynb`.
             raise CommandError(f"a report would overwrite the notebook {file}; --json and --junit take a file to write")
         if os.path.isdir(file) or not os.access(os.path.dirname(file) or ".", os.W_OK):
             raise CommandError(f"cannot write a report to {file}")
@@ -55,7 +55,9 @@ def run(arguments: argparse.Namespace) -> int:
         except OSError as error:
             raise CommandError(f"cannot write a report to {file}: {error.strerror}") from None
     statuses = {result.outcome.status for result in results}
-    return EXIT_COULD_NOT_RUN if NOT_RUN in statuses else int(statuses != {PASSED})
+    if NOT_RUN in statuses:
+        return EXIT_COULD_NOT_RUN
+    return 0 if statuses == {PASSED} else 1
 
 
 def _check(path: str, arguments: argparse.Namespace) -> Iterator["CheckResult"]:

@@ -32,7 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
             result = report.examine(target)
         except DoctorError as error:
             raise CommandError(_output.printable(str(error))) from error
-        status = 1 if result.errors else status
+        if result.errors:
+            status = 1
         if arguments.json:
             for finding in result.findings:
                 _output.say_json(finding, python=target.python)

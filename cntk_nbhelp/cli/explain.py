@@ -38,7 +38,10 @@ def run(arguments: argparse.Namespace) -> int:
             _output.complain(f"cannot read {_name(file)}: {_reason(error, file)}")
             unreadable = True
             continue
-        (_print_json if arguments.json else _print_cards)(reading, file)
+        if arguments.json:
+            _print_json(reading, file)
+        else:
+            _print_cards(reading, file)
         if reading.passed_over:
             lines = counted(reading.passed_over, "line")
             _output.complain(f"{_name(file)} has too many different errors; {lines} that may hold more went unexamined")

@@ -5,14 +5,14 @@ An example is code, and runs with your rights. Exits with 0 if all is well, 1 if
 
 import argparse
 from functools import partial
-from typing import TYPE_CHECKING, Iterator, List, Sequence, Tuple
+from typing import TYPE_CHECKING, Any, Iterator, List, Sequence, Tuple
 
 from cntk_nbhelp.prose import counted
 
 from . import CommandError, _kernels, _output
 
 if TYPE_CHECKING:
-    from cntk_nbhelp.catalog import Entry
+    from cntk_nbhelp.catalog.entry import Entry, Example
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +46,11 @@ def run(arguments: argparse.Namespace) -> int:
     _output.say(f"{counted(len(entries), 'valid entry', 'valid entries')}, {counted(len(problems), 'problem')}")
     has_examples = any(entry.examples for entry in entries) and not arguments.no_examples
     failures = [_run_examples(entries, files, kernel) for kernel in _kernels.chosen(arguments)] if has_examples else []
-    return int(bool(problems) or any(failures))
+    return 1 if problems or any(failures) else 0
 
 
 def _run_examples(entries: Sequence["Entry"], files: List[str], kernel: str) -> int:
+    """Run the examples on one kernel, print the outcome, and return how many failed."""
     from cntk_nbhelp.proof.runner import NoCntk
 
     counts = {"passed": 0, "failed": 0, "for a later release": 0}
@@ -65,20 +66,19 @@ def _run_examples(entries: Sequence["Entry"], files: List[str], kernel: str) -> 
 
 
 def _verdicts(entries: Sequence["Entry"], files: List[str], kernel: str) -> Iterator[Tuple[str, str]]:
+    """Yield a verdict and a message, which may be empty, for each example and for each fix that none proves."""
     from cntk_nbhelp.proof.examples import Disproved, applies_to, fixes_with_edits, prove
     from cntk_nbhelp.proof.pool import RunnerPool
     from cntk_nbhelp.views.parts import printable
 
     with RunnerPool(kernel, files) as pool:
-        proofs = [
-            [
-                pool.submit(partial(prove, entry, each))
-                if applies_to(each, pool.version) and not each.packages
-                else None
-                for each in entry.examples
-            ]
-            for entry in entries
-        ]
+
+        def start(entry: "Entry", example: "Example") -> Any:
+            """Return the example's pending proof, or None if this kernel cannot run it."""
+            can_run = applies_to(example, pool.version) and not example.packages
+            return pool.submit(partial(prove, entry, example)) if can_run else None
+
+        proofs = [[start(entry, example) for example in entry.examples] for entry in entries]
         for entry, own in zip(entries, proofs):
             runs = []
             for number, (example, proof) in enumerate(zip(entry.examples, own), 1):
@@ -91,9 +91,9 @@ def _verdicts(entries: Sequence["Entry"], files: List[str], kernel: str) -> Iter
                 except Disproved as reason:
                     yield "failed", printable(f"{entry.id}, example {number}, on {kernel}: {reason}")
             applied = {fix["title"] for run in runs for card in run.cards[-1:] for fix in fixes_with_edits(card)}
-            for fix in entry.fixes if runs and len(runs) == len(own) else ():
+            if not runs or len(runs) != len(own):
+                continue
+            for fix in entry.fixes:
                 if fix.edits and fix.title not in applied:
-                    yield (
-                        "failed",
-                        printable(f'{entry.id}, on {kernel}: no example has the code that "{fix.title}" edits'),
-                    )
+                    problem = f'{entry.id}, on {kernel}: no example has the code that "{fix.title}" edits'
+                    yield "failed", printable(problem)

@@ -25,7 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--write", action="store_true", help="change the file and its helper modules, also if the repair is partial")
     add("--kernel", metavar="NAME", action="append", help=f"default {_kernels.DEFAULT}")
     add("--timeout", type=_kernels.seconds, default=3600.0, metavar="SECONDS", help="for it all; default 3600")
-    add("--fix", type=_pick, action="append", default=[], metavar="ID[=N]", help="take fix N of this entry's cards")
+    add(
+        "--fix",
+        type=_fix_option,
+        action="append",
+        default=[],
+        metavar="ID[=N]",
+        help="take fix N of this entry's cards",
+    )
     add("--install", action="store_true", help="install missing packages in the kernel's environment")
     add("--no-sandbox", action="store_true", help="run in place, where the code can change your files")
     add("--json", action="store_true", help="print the result as JSON")
@@ -91,7 +98,7 @@ def _repair(project: "Project", arguments: argparse.Namespace) -> "Report":
     try:
         spec = find_spec(kernel)
         _say_progress(f"Running {project.path} on {kernel}, {'in place' if options.in_place else 'in a sandbox'}")
-        return repair(project, spec, options, Progress(_say_progress, _starting))
+        return repair(project, spec, options, Progress(_say_progress, _show_running_part))
     except NoSandbox as error:
         advice = "With --no-sandbox it runs in place, and each round can change your files as the code itself would."
         raise CommandError(_output.printable(f"nothing was run, as there is no sandbox: {error}. {advice}")) from None
@@ -105,7 +112,8 @@ def _repair(project: "Project", arguments: argparse.Namespace) -> "Report":
         _show_status("")
 
 
-def _pick(text: str) -> Tuple[str, int]:
+def _fix_option(text: str) -> Tuple[str, int]:
+    """Return the entry id and the fix number in a value of `--fix`."""
     from cntk_nbhelp.catalog import bundled
 
     entry_id, _, number = text.partition("=")
@@ -121,7 +129,7 @@ def _say_progress(text: str) -> None:
     _output.say(_output.printable(text), sys.stderr)
 
 
-def _starting(draft: "Draft", part: "Part") -> None:
+def _show_running_part(draft: "Draft", part: "Part") -> None:
     _show_status(f"  running {draft.where(part.id)}")
 
 

@@ -23,5 +23,8 @@ def run(arguments: argparse.Namespace) -> int:
         nearest = listed(code(near.id or "") for near in search(arguments.id, catalog)[:3])
         advice = f"Nearest: {nearest}." if nearest else "To find one: cntk-nbhelp search WORDS"
         raise CommandError(f"no entry has the id {_output.printable(code(arguments.id))}. {advice}")
-    (_output.say_json if arguments.json else _output.say_card)(catalog_card(entry))
+    if arguments.json:
+        _output.say_json(catalog_card(entry))
+    else:
+        _output.say_card(catalog_card(entry))
     return 0

@@ -37,6 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _upgrade(path: str, write: bool, era: "Era") -> int:
+    """Upgrade one file or show its diff, and return its exit status."""
     from cntk_nbhelp.files.rewriting import Refused
     from cntk_nbhelp.hunks import lines_after_edit, unified_diff
     from cntk_nbhelp.upgrade.files import CodeFile
@@ -66,7 +67,8 @@ def _upgrade(path: str, write: bool, era: "Era") -> int:
             f"{places[remark.cell]}, line {remark.line}: {verdict}: {_output.printable(remark.text)}", sys.stderr
         )
     _output.say(f"{name}: {_summary(result, write)}", sys.stderr)
-    return int(any(remark.is_left for remark in result.remarks) or (is_changed and not write))
+    has_work_left = any(remark.is_left for remark in result.remarks) or (is_changed and not write)
+    return 1 if has_work_left else 0
 
 
 def _summary(result: "Upgraded", write: bool) -> str:

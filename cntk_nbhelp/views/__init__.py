@@ -1,4 +1,4 @@
-"""Ways to show a Diagnosis. They know nothing else."""
+"""The views show a Diagnosis, and know nothing else."""
 
 from typing import Any, Dict
 
@@ -10,6 +10,6 @@ from .text import render_text
 
 
 def bundle(diagnosis: Diagnosis) -> Dict[str, Any]:
-    """The card as the data of one `display_data` message."""
+    """Return the card as the data of one `display_data` message."""
     card = capped(diagnosis)
     return {MIME_TYPE: card.to_json(), "text/html": render_html(card), "text/plain": render_text(card)}

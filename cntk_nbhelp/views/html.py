@@ -1,4 +1,4 @@
-"""The card as static HTML.
+"""Render the card as static HTML.
 
 Front ends strip `<style>`, roles and theme variables from untrusted output, so it uses inline styles, translucent
 tints and the inherited text colour, which suit light and dark themes alike.
@@ -63,7 +63,7 @@ def _frame_style(diagnosis: Diagnosis) -> str:
 
 
 def _explanation(diagnosis: Diagnosis, fixes: str) -> str:
-    """All that comes before the details. In teaching mode each step opens on the next."""
+    """Return all that comes before the details. In teaching mode each step opens on the next."""
     title = f"<b>{diagnosis.severity.capitalize()}: {_prose(diagnosis.title)}</b>"
     opening = _tag("div", title, "font-size:1.1em") + _small(origin_sentence(diagnosis))
     opening += "".join(map(_excerpt, diagnosis.excerpts))
@@ -126,9 +126,9 @@ def _list(items: Iterable[str]) -> str:
 
 
 def _folded(summary: str, content: str) -> str:
-    return (
-        content and f'<details><summary style="display:list-item;cursor:pointer">{summary}</summary>{content}</details>'
-    )
+    if not content:
+        return ""
+    return f'<details><summary style="display:list-item;cursor:pointer">{summary}</summary>{content}</details>'
 
 
 def _link(address: str) -> str:
@@ -146,9 +146,8 @@ def _excerpt(excerpt: Excerpt) -> str:
 def _diff_line(sign: str, text: str) -> str:
     line = _escaped(f"{sign} {text}")
     if sign in "+-":
-        return _tag(
-            "ins" if sign == "+" else "del", line, f"background:{_GREEN if sign == '+' else _RED};text-decoration:none"
-        )
+        name, tint = ("ins", _GREEN) if sign == "+" else ("del", _RED)
+        return _tag(name, line, f"background:{tint};text-decoration:none")
     return line
 
 

@@ -1,4 +1,4 @@
-"""What the text and HTML views work out in the same way."""
+"""The text and HTML views share these parts, so that both say the same."""
 
 import re
 import unicodedata
@@ -16,14 +16,14 @@ SAFETY_WORDS = {"safe": "safe to apply", "review": "read before applying", "manu
 
 _NOT_PLAIN = re.compile(r"[^\t\n -~]")
 _UNSEEN_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
-# Letters, marks and symbols that draw nothing.
+# These letters, marks and symbols draw nothing.
 _FILLER = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]")
-_JOINERS = "\u200c\u200d"  # emoji and several scripts need them
+_JOINERS = "\u200c\u200d"  # Emoji and several scripts need them.
 _BLANKS = re.compile(r"[^\S\n]{8,}")
 
 
 class DiffLine(NamedTuple):
-    sign: str  # "-", "+", " ", or "…" for lines left out
+    sign: str  # This is "-", "+", " ", or "…" for lines left out.
     text: str
 
 
@@ -55,7 +55,7 @@ def origin_sentence(diagnosis: Diagnosis) -> str:
 
 
 def proof_sentence(diagnosis: Diagnosis) -> str:
-    if diagnosis.reproduced or diagnosis.origin:  # what an author's entry rests on is not known
+    if diagnosis.reproduced or diagnosis.origin:  # What an author's entry rests on is not known.
         return ""
     return "This entry rests on reports and on CNTK's source; it was not reproduced."
 
@@ -89,13 +89,14 @@ def _signed(sign: str, lines: Sequence[str]) -> List[DiffLine]:
 
 def rerun_sentence(fix: Fix) -> str:
     numbers = [f"[{cell.number}]" for cell in fix.rerun if cell.number is not None]
-    return (
-        f"Then run cell{'s' * (len(numbers) > 1)} {listed(numbers, limit=MAX_CELLS_LISTED)} again." if numbers else ""
-    )
+    if not numbers:
+        return ""
+    noun = "cells" if len(numbers) > 1 else "cell"
+    return f"Then run {noun} {listed(numbers, limit=MAX_CELLS_LISTED)} again."
 
 
 def aligned(comparison: Comparison) -> Iterator[Tuple[str, List[Tuple[str, bool]]]]:
-    """Each side's label and its (part, is at fault) pairs, padded in front so that last parts line up."""
+    """Yield each side's label and its (part, is at fault) pairs, padded in front so that last parts line up."""
     width = max((len(side.parts) for side in comparison.sides), default=0)
     for side in comparison.sides:
         parts = [(part, index in side.marked) for index, part in enumerate(side.parts)]
@@ -108,7 +109,7 @@ def with_bars(table: Table) -> List[List[Tuple[str, Optional[float]]]]:
 
 
 def folded_texts(diagnosis: Diagnosis) -> Sequence[Tuple[str, str]]:
-    """The (caption, text) of what CNTK itself said, and of the report to copy."""
+    """Return the caption and the text of each thing that CNTK itself said, and of the report to copy."""
     error = diagnosis.error
     texts = (
         ("CNTK's message", ": ".join(filter(None, (error.type, error.message)))),

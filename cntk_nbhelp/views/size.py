@@ -1,4 +1,4 @@
-"""The cap on a card's size, as every card is saved in the notebook."""
+"""Cap the size of a card, as every card is saved in the notebook."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from cntk_nbhelp.prose import clip
 
 MAX_TEXT_CHARACTERS = 2500
 MAX_ITEMS = 40
-MAX_CODE_CHARACTERS = 100_000  # in all the fixes of a card
-_CHARACTERS_AROUND_A_LINE = 80  # its markup in HTML
+MAX_CODE_CHARACTERS = 100_000  # This is for all the fixes of a card together.
+_CHARACTERS_AROUND_A_LINE = 80  # This allows for a line's markup in HTML.
 _TOO_LONG = "Its code is too long to show whole, so it is not offered."
 
 

@@ -1,4 +1,4 @@
-"""The text view, fitted to a stream."""
+"""Fit the text view to a stream."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ MAX_COLUMNS = 100
 
 
 def render_for(stream: IO[str], diagnosis: Diagnosis) -> str:
-    """Coloured and as wide as the window only if the stream is a terminal."""
+    """Return the card as text, coloured and as wide as the window only if the stream is a terminal."""
     if not stream.isatty():
         return render_text(diagnosis, width=MAX_COLUMNS)
     colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -1,4 +1,4 @@
-"""The card as compiler-style text."""
+"""Render the card as compiler-style text."""
 
 import re
 import unicodedata
@@ -43,7 +43,7 @@ class _Writer:
         yield from self._paragraph(origin_sentence(card), "  ")
         for excerpt in card.excerpts:
             yield from self._excerpt(excerpt)
-        if card.stepwise:  # text cannot fold
+        if card.stepwise:  # Text cannot fold.
             yield from self._paragraph("Try it yourself first; `%cntk_explain` shows the whole card.", "  ")
             return
         yield from self._paragraph(card.cause, "  ")
@@ -61,7 +61,7 @@ class _Writer:
         return f"\x1b[{code}m{text}\x1b[0m" if self._colour and code and text else text
 
     def _paragraph(self, text: str, lead: str, lead_colour: str = "") -> Iterator[str]:
-        # At most a line's width of text up to a space, or one longer word. `textwrap` is much slower.
+        # Each match is at most a line's width of text up to a space, or one longer word. `textwrap` is much slower.
         lines = re.findall(rf"\S.{{0,{self._width - len(lead) - 1}}}(?<!\s)(?!\S)|\S+", printable(text))
         for index, line in enumerate(lines):
             yield (" " * len(lead) if index else self._paint(lead, lead_colour)) + line
@@ -127,7 +127,7 @@ def _one_line(text: str) -> str:
 
 
 def _columns(text: str) -> int:
-    """How wide the text is on a terminal."""
+    """Return how wide the text is on a terminal."""
     if max(text, default=" ") <= "~":
         return len(_one_line(text))
     visible = (character for character in _one_line(text) if not unicodedata.combining(character))
