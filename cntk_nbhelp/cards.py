@@ -29,9 +29,9 @@ def entry_card(match: Match, failure: Failure) -> Diagnosis:
     entry = for_case(match, failure)
     authors = {name: getattr(entry if "cases" in entry.given else match.entry, name) for name in entry.given}
     if entry.from_api_names:
-        from .catalog.api_answers import worded  # Most errors need no table.
+        from .catalog.api_answers import reworded_for_name  # Most errors need no table.
 
-        entry = worded(entry, failure)
+        entry = reworded_for_name(entry, failure)
     entry = entry._replace(**authors)  # What an author gave also replaces what a bundled case or the table would say.
     return Diagnosis(
         id=entry.id,

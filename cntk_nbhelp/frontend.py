@@ -101,7 +101,7 @@ def crash_cards() -> str:
     from IPython.core.getipython import get_ipython
 
     from .capture import dead_kernels
-    from .capture.crash_record import left_behind
+    from .capture.crash_record import dead_kernel_folders
     from .capture.faults import Faults
     from .capture.notebooks import notebook_of
     from .capture.options import CntkNbhelp
@@ -110,7 +110,7 @@ def crash_cards() -> str:
 
     shell = get_ipython()
     options = CntkNbhelp(parent=shell)
-    cards = dead_kernels.crash_cards(left_behind(shell), bundled(), Faults().guard, notebook_of(shell))
+    cards = dead_kernels.crash_cards(dead_kernel_folders(shell), bundled(), Faults().guard, notebook_of(shell))
     return json.dumps(
         [
             {"data": bundle(card._replace(stepwise=card.stepwise or options.mode == "hints")), "cell": cell_id}

@@ -16,7 +16,7 @@ from cntk_nbhelp.semantic.expr import Expr
 from cntk_nbhelp.semantic.matching import defined_as
 from cntk_nbhelp.syntax.cells import Cell
 from cntk_nbhelp.syntax.code import Code
-from cntk_nbhelp.syntax.templates import compact, is_python, statements_of
+from cntk_nbhelp.syntax.templates import compact, is_python, template_statements
 
 from .lessons import Lesson
 
@@ -70,7 +70,7 @@ def _reproduces_mending(edits: Sequence[CodeEdit], failed_line: int, before: Con
 
 
 def _is_compound(template: str) -> bool:
-    return any(statement.body for statement in statements_of(template))
+    return any(statement.body for statement in template_statements(template))
 
 
 def _meaning(code: Code) -> Any:

@@ -120,7 +120,7 @@ class CheckScheduler:
         """
         given_here: Set[str] = set()
         for key, (shown_by, _, python_warnings) in list(self._warned.items()):
-            if not self._history.stands(shown_by):
+            if not self._history.is_latest_run(shown_by):
                 del self._warned[key]
                 given_here.update(python_warnings if shown_by.key == cell.key else ())
         return given_here

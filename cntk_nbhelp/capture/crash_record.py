@@ -33,7 +33,7 @@ MAX_CELL_CHARACTERS = 100_000
 MAX_AGE_SECONDS = 7 * 24 * 3600
 
 
-def left_behind(shell: Any) -> List[str]:
+def dead_kernel_folders(shell: Any) -> List[str]:
     """Return the folders of this kernel's dead processes, oldest first, and remove other kernels' old ones."""
     own, records, found = _kernel_key(shell), _records_folder(), []
     with contextlib.suppress(OSError):

@@ -22,7 +22,7 @@ from cntk_nbhelp.syntax.cells import Cell, Module
 
 from .crash_record import ENTRIES, JOURNAL, MAX_JOURNAL_BYTES, NATIVE, SIGNALS, STACK, checksum
 from .live_failure import running_platform
-from .native_output import last_words
+from .native_output import last_output
 
 SECONDS = 10.0
 
@@ -130,7 +130,7 @@ def _crash_context(folder: str, journal: _Journal) -> Optional[CrashContext]:
         return None
     threads = [list(_frames(thread, journal)) for thread in stack.split("\n\n")]
     frames = next((frames for frames in threads if any(frame.cell for frame in frames)), [])
-    native = last_words(read_bytes(os.path.join(folder, NATIVE)))
+    native = last_output(read_bytes(os.path.join(folder, NATIVE)))
     platform = running_platform()._replace(cntk=journal.version, build=None)
     ctx = CrashContext(
         journal.history, journal.sizes, SECONDS, fatal.group(1) if fatal else "", frames, native, platform

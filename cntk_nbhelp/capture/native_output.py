@@ -42,7 +42,7 @@ class NativeOutput:
             self._tee.close()
 
 
-def last_words(mirror: bytes) -> str:
+def last_output(mirror: bytes) -> str:
     """Return what CNTK said last, from the mirror file of a dead process."""
     end = mirrored(mirror)
     whole_lines = end.partition(b"\n")[2] if len(end) == TAIL_BYTES else end

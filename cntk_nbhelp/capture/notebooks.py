@@ -24,5 +24,5 @@ def recall_unseen_runs(shell: Any, before: int) -> None:
     for number, source in enumerate(shell.history_manager.input_hist_raw[first:before], first):
         if source:
             notebook.add(Cell(source, number))
-    if notebook.is_told:  # Code that no cell has any more must not pass for a cell at the end.
+    if notebook.is_from_front_end:  # Code that no cell has any more must not pass for a cell at the end.
         notebook.tell([], order)

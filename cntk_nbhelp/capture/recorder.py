@@ -54,7 +54,9 @@ class Recorder:
             metadata = self._request().get("metadata", {})
             cell = Cell(source, None, metadata.get("cellId"))
             self.history.delete(metadata.get("deletedCells", ()))
-            if is_cell_seen(self._shell) or not self.history.is_told:  # Tools run code of their own between cells.
+            if (
+                is_cell_seen(self._shell) or not self.history.is_from_front_end
+            ):  # Tools run code of their own between cells.
                 self.history.add(cell)
             if len(self._by_file) > 2 * len(self.history.runs):
                 self._by_file = {file: at for file, at in self._by_file.items() if not at[0].is_forgotten}

@@ -10,7 +10,7 @@ from cntk_nbhelp.folders import ENTRIES_BESIDE_NOTEBOOK
 from cntk_nbhelp.syntax.cells import Cell
 
 from .check_scheduler import CheckScheduler
-from .crash_record import CrashRecord, left_behind
+from .crash_record import CrashRecord, dead_kernel_folders
 from .faults import Faults
 from .interrupts import InterruptAtFirstLine, fail_finished_cell
 from .native_output import NativeOutput
@@ -142,7 +142,7 @@ class Session:
         record.close()
 
     def _show_crashes(self) -> None:
-        folders = left_behind(self.shell)
+        folders = dead_kernel_folders(self.shell)
         if folders:
             from .dead_kernels import crash_cards
 

@@ -7,12 +7,12 @@ from typing import Dict, Iterable, NamedTuple, Optional
 
 from cntk_nbhelp.failure import Failure
 
-from .api_names import SEPARATE_MODULES, SEQUENCE, OldName, api_names, last, release_name
+from .api_names import SEPARATE_MODULES, SEQUENCE, OldName, api_names, release_name
 from .api_wording import argument_story, name_story, replacement, usual_spelling
 from .entry import Entry, FixTemplate, VersionRange
 from .patterns import Pattern, Text
 from .releases import LAST_RELEASE
-from .signatures import takes_keyword
+from .signatures import last_name, takes_keyword
 from .versions import has_release
 
 REMOVED = "name-removed"
@@ -38,7 +38,7 @@ _NO_KEYWORD = re.compile(r"(\w+)\(\)\s+got an unexpected keyword argument\W+(\w+
 _WRONG_COUNT = re.compile(r"(?<![\w.])(\w+)\(\)\s+(takes|missing|got multiple values)")
 
 
-class Answer(NamedTuple):
+class ApiAnswer(NamedTuple):
     """This is the entry that a message belongs to, with a title and a cause worded for the name in it."""
 
     entry_id: str
@@ -51,7 +51,7 @@ class Answer(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4)  # Each entry that shares a message asks about it.
-def answer_for(failure: Failure) -> Optional[Answer]:
+def answer_for(failure: Failure) -> Optional[ApiAnswer]:
     """Return the answer, or None if the text does not show that the message is about a name of CNTK's."""
     text = Text(failure.headline)
     imports = _IMPORTED.findall(failure.whole_text)
@@ -91,7 +91,7 @@ def _looked_up_in_source(message: Text, frames: str) -> Optional[Dict[str, str]]
     return {**found, "rest": paths[-1]} if found and paths else None
 
 
-def worded(entry: Entry, failure: Failure) -> Entry:
+def reworded_for_name(entry: Entry, failure: Failure) -> Entry:
     """Return the entry, reworded for the very name in the message."""
     answer = answer_for(failure)
     if answer is None or answer.entry_id != entry.id:
@@ -102,7 +102,7 @@ def worded(entry: Entry, failure: Failure) -> Entry:
     return entry._replace(title=answer.title, cause=answer.cause, fixes=[*fixes, *entry.fixes], versions=versions)
 
 
-def nearest(name: str, known: Iterable[str], likeness: float = 0.75) -> str:
+def nearest_name(name: str, known: Iterable[str], likeness: float = 0.75) -> str:
     """Return the name that was probably meant, or nothing. Case and underscores are the commonest slips."""
     plain: Dict[str, str] = {}
     for each in sorted(known, key=lambda each: each[:1].isupper() != name[:1].isupper()):
@@ -111,7 +111,7 @@ def nearest(name: str, known: Iterable[str], likeness: float = 0.75) -> str:
     return plain[close[0]] if close else ""
 
 
-def about_name(module: str, name: str) -> Optional[Answer]:
+def about_name(module: str, name: str) -> Optional[ApiAnswer]:
     """Return why a module of CNTK lacks a name, or None if the name is private or the module is unknown."""
     table = api_names()
     # In 2.7, `cntk.utils` happens to be `cntk.internal.utils`.
@@ -130,40 +130,40 @@ def about_name(module: str, name: str) -> Optional[Answer]:
     return _never_there(owner.path, name, written)
 
 
-def _never_there(module: str, name: str, written: str) -> Answer:
+def _never_there(module: str, name: str, written: str) -> ApiAnswer:
     """Return the answer for a name that no release had in this module: borrowed, misplaced or unknown."""
     table = api_names()
     home, known = table.home(name), sorted(table.exports.get(module, ()))
     borrowed = next((row for old, row in table.borrowed.items() if _normalised(old) == _normalised(name)), None)
     if borrowed and home in ("", *SEPARATE_MODULES):
         cause = f"That name belongs to Keras, TensorFlow, PyTorch or NumPy. CNTK's counterpart is `{borrowed.new}`."
-        return Answer(BORROWED, name, f"CNTK has no `{name}`", f"{cause} {borrowed.note}".strip(), borrowed.new)
+        return ApiAnswer(BORROWED, name, f"CNTK has no `{name}`", f"{cause} {borrowed.note}".strip(), borrowed.new)
     if module == SEQUENCE and home == "cntk":
         cause = f"`cntk.{name}` exists, and works within each step. Along a sequence CNTK reduces only with "
         cause += "`sequence.reduce_sum` and `sequence.reduce_max`; build others from those, or with `layers.Fold`."
-        return Answer(UNKNOWN, name, f"CNTK has no `{written}`", cause)
+        return ApiAnswer(UNKNOWN, name, f"CNTK has no `{written}`", cause)
     if home:
         path = usual_spelling(f"{home}.{name}")
         title = f"`{name}` is in `{path.rpartition('.')[0]}`, not in `{written.rpartition('.')[0]}`"
-        return Answer(MISPLACED, name, title, f"There is no `{written}`. The full name is `{path}`.", path)
+        return ApiAnswer(MISPLACED, name, title, f"There is no `{written}`. The full name is `{path}`.", path)
     everywhere = [each for path, names in table.exports.items() if path != "cntk.internal" for each in sorted(names)]
-    near = nearest(name, [*known, *everywhere])
+    near = nearest_name(name, [*known, *everywhere])
     path = usual_spelling(f"{module if near in known else table.home(near)}.{near}") if near else ""
     cause = f"The nearest name that it has is `{path}`." if near else f"`dir({module})` lists the names that it has."
-    return Answer(UNKNOWN, name, f"CNTK has no `{written}`", f"CNTK {LAST_RELEASE} has no `{name}`. {cause}", path)
+    return ApiAnswer(UNKNOWN, name, f"CNTK has no `{written}`", f"CNTK {LAST_RELEASE} has no `{name}`. {cause}", path)
 
 
-def _about_module(module: str) -> Optional[Answer]:
+def _about_module(module: str) -> Optional[ApiAnswer]:
     table = api_names()
     if not module.startswith("cntk.") or "cntk_py" in module:
         return None
-    route, name = table.follow(module, []), last(module)
+    route, name = table.follow(module, []), last_name(module)
     if route.rows:
         return _removed(route.rows[0], name, module)
     owner = module.rpartition(".")[0]
     if route.is_changed:
         cause = f"`{module}` works as an attribute, but the module to import from is `{route.path}`."
-        return Answer(MISPLACED, name, f"The module `{module}` is imported as `{route.path}`", cause, route.path)
+        return ApiAnswer(MISPLACED, name, f"The module `{module}` is imported as `{route.path}`", cause, route.path)
     if route.unknown:
         return _never_there(owner, name, module)
     if module in table.exports:
@@ -171,10 +171,10 @@ def _about_module(module: str) -> Optional[Answer]:
     if owner not in table.exports or name == "contrib":
         return None
     cause = f"`{name}` is a name in `{owner}`, not a module, and `import` takes only modules."
-    return Answer(MISPLACED, name, f"`{module}` is not a module", cause, f"from {owner} import {name}")
+    return ApiAnswer(MISPLACED, name, f"`{module}` is not a module", cause, f"from {owner} import {name}")
 
 
-def _about_attribute(name: str, squashed: str, shows_cntk: bool) -> Optional[Answer]:
+def _about_attribute(name: str, squashed: str, shows_cntk: bool) -> Optional[ApiAnswer]:
     table = api_names()
     row = table.members.get(name)
     if row:
@@ -190,7 +190,7 @@ def _about_attribute(name: str, squashed: str, shows_cntk: bool) -> Optional[Ans
     return None
 
 
-def _about_bare_name(name: str, shows_cntk: bool) -> Optional[Answer]:
+def _about_bare_name(name: str, shows_cntk: bool) -> Optional[ApiAnswer]:
     """Return the answer for a name with no module. Without a sign of CNTK, it must be one that no other library has."""
     table = api_names()
     row = table.old_name("cntk", name)
@@ -200,18 +200,18 @@ def _about_bare_name(name: str, shows_cntk: bool) -> Optional[Answer]:
     return _newer(name, name) if name in table.added and len(name) > 7 and shows_cntk else None
 
 
-def _about_keyword(function: str, keyword: str, shows_cntk: bool) -> Optional[Answer]:
+def _about_keyword(function: str, keyword: str, shows_cntk: bool) -> Optional[ApiAnswer]:
     table = api_names()
 
     def is_called(name: str) -> bool:
         return name == function or (function == "__init__" and name[:1].isupper())
 
-    row = next((row for row in table.keywords if row.old == keyword and is_called(last(row.function))), None)
+    row = next((row for row in table.keywords if row.old == keyword and is_called(last_name(row.function))), None)
     if function == "transpose" and keyword in ("axis1", "axis2") and shows_cntk:
         row = table.signatures[function]
     if row and not row.deprecated and (shows_cntk or keyword not in ("ratio", "loss_function", "restore")):
-        title = f"`{last(row.function)}` no longer takes `{keyword}`"
-        return Answer(ARGUMENT_REMOVED, keyword, title, argument_story(row), row.new, gone_in=row.gone_in)
+        title = f"`{last_name(row.function)}` no longer takes `{keyword}`"
+        return ApiAnswer(ARGUMENT_REMOVED, keyword, title, argument_story(row), row.new, gone_in=row.gone_in)
     if not shows_cntk:
         return None
     added = next(
@@ -229,7 +229,7 @@ def _about_keyword(function: str, keyword: str, shows_cntk: bool) -> Optional[An
     cause = f"`help({path})` lists the arguments that it takes."
     if others:
         cause = f"`{keyword}` is a keyword of other libraries; where CNTK has the setting, it is `{others[0]}`. {cause}"
-    return Answer(KEYWORD_UNKNOWN, keyword, f"`{function}` has no argument `{keyword}`", cause)
+    return ApiAnswer(KEYWORD_UNKNOWN, keyword, f"`{function}` has no argument `{keyword}`", cause)
 
 
 def _pasted_path(name: str, failure: Failure) -> str:
@@ -240,7 +240,7 @@ def _pasted_path(name: str, failure: Failure) -> str:
     return usual_spelling(f"{home}.{name}") if home and not is_doubtful else ""
 
 
-def _about_import(name: str, failure: Failure) -> Optional[Answer]:
+def _about_import(name: str, failure: Failure) -> Optional[ApiAnswer]:
     path = _pasted_path(name, failure)
     if not path and (failure.platform.live or name not in ("C", "cntk")):
         return None
@@ -250,43 +250,43 @@ def _about_import(name: str, failure: Failure) -> Optional[Answer]:
         if path
         else "`import cntk` defines only the name `cntk`, `import cntk as C` only `C`, and `from cntk import` neither."
     )
-    return Answer(NOT_IMPORTED, name, f"`{name}` is used without being imported", cause, path)
+    return ApiAnswer(NOT_IMPORTED, name, f"`{name}` is used without being imported", cause, path)
 
 
-def _about_argument_count(function: str, is_missing: bool, failure: Failure) -> Optional[Answer]:
+def _about_argument_count(function: str, is_missing: bool, failure: Failure) -> Optional[ApiAnswer]:
     path = _pasted_path(function, failure)
     fault = "lacks an argument" if is_missing else "has too many arguments, or one of them twice"
     cause = (
         f"`help({path})` lists the arguments that the installed release takes. If the call comes from an example, it "
         "was probably written for another version of CNTK. A shape or a list of layers is one argument, in brackets."
     )
-    answer = Answer(TOO_FEW if is_missing else TOO_MANY, function, f"The call of `{function}` {fault}", cause)
+    answer = ApiAnswer(TOO_FEW if is_missing else TOO_MANY, function, f"The call of `{function}` {fault}", cause)
     return answer if path else None
 
 
-def _removed(row: OldName, name: str, written: str) -> Answer:
+def _removed(row: OldName, name: str, written: str) -> ApiAnswer:
     successor = replacement(row) if row.is_convertible else ""
     if not successor:
         title = f"`{written}` was removed from CNTK"
-    elif last(successor) == name:
+    elif last_name(successor) == name:
         title = f"`{name}` has moved to `{successor.rpartition('.')[0]}`"
     else:
         title = f"`{written}` was removed from CNTK, and replaced by `{successor}`"
     cause = f"This code was written for an older CNTK. {name_story(row, written)}"
-    return Answer(REMOVED, name, title, cause, successor, gone_in=row.gone_in)
+    return ApiAnswer(REMOVED, name, title, cause, successor, gone_in=row.gone_in)
 
 
-def _newer(name: str, written: str) -> Answer:
+def _newer(name: str, written: str) -> ApiAnswer:
     added_in = api_names().added.get(name, "")
     history = f"was added in CNTK {added_in}" if added_in else f"exists in CNTK {LAST_RELEASE}"
     cause = (
         f"`{written}` {history}, so the code was written for a newer release than the one that Python imported. If you "
         "have installed a recent one, another environment or a file named `cntk` is being used in its place."
     )
-    return Answer(NEWER, name, f"`{written}` needs a newer CNTK", cause, added_in=added_in)
+    return ApiAnswer(NEWER, name, f"`{written}` needs a newer CNTK", cause, added_in=added_in)
 
 
-def _version_hint(answer: Answer, failure: Failure) -> str:
+def _version_hint(answer: ApiAnswer, failure: Failure) -> str:
     """Return the version hint for an answer, or nothing."""
     if answer.added_in and has_release(failure.platform, answer.added_in):
         return f"`{answer.name}` came in {answer.added_in}, so another installation must be the one imported."

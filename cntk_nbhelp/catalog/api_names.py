@@ -5,6 +5,8 @@ import os
 import re
 from typing import Any, Dict, FrozenSet, List, NamedTuple, Optional, Sequence
 
+from .signatures import last_name
+
 SEQUENCE = "cntk.ops.sequence"
 SEQUENCE_ATTRIBUTE = "cntk.sequence"  # This is the usual spelling, but it cannot be imported from.
 
@@ -59,10 +61,10 @@ class ApiNames:
         self.names = [OldName(**row) for row in table["names"]]
         self._by_name: Dict[str, List[OldName]] = {}
         for name in self.names:
-            self._by_name.setdefault(last(name.old), []).append(name)
-        self.members = {last(row["old"]): OldName(**row) for row in table["members"]}
+            self._by_name.setdefault(last_name(name.old), []).append(name)
+        self.members = {last_name(row["old"]): OldName(**row) for row in table["members"]}
         self.keywords = [OldArgument(**row) for row in table["keywords"]]
-        self.signatures = {last(row["function"]): OldArgument(**row) for row in table["signatures"]}
+        self.signatures = {last_name(row["function"]): OldArgument(**row) for row in table["signatures"]}
         self.added = {name: release for release, names in table["added"].items() for name in names}
         self.borrowed = {
             name: OldName(name, row["new"], note=row.get("note", ""))
@@ -117,8 +119,8 @@ class ApiNames:
         """Return the row for a name that was looked up in a module or class of 2.7, or None."""
         for row in self._by_name.get(name, ()):
             row_owner = row.old.rpartition(".")[0]
-            if last(row_owner)[0].isupper():
-                fits = last(row_owner) == last(owner)
+            if last_name(row_owner)[0].isupper():
+                fits = last_name(row_owner) == last_name(owner)
             elif row.deprecated:
                 fits = name in self.exports.get(owner, ()) and (owner == SEQUENCE) == (row_owner == SEQUENCE)
             else:
@@ -134,7 +136,7 @@ class ApiNames:
         return next((module for module, names in self.exports.items() if name in names), "")
 
     def old_keywords(self, function: str) -> Dict[str, OldArgument]:
-        return {row.old: row for row in self.keywords if last(row.function) == last(function)}
+        return {row.old: row for row in self.keywords if last_name(row.function) == last_name(function)}
 
     def spellings(self, path: str) -> List[str]:
         """Return the dotted names that lead to the same thing, best first."""
@@ -145,11 +147,6 @@ class ApiNames:
             return [path]
         others = [module for module, names in self.exports.items() if name in names and module not in SEPARATE_MODULES]
         return [path, *(f"{module}.{name}" for module in others)]
-
-
-def last(path: str) -> str:
-    """Return the last part of a dotted name."""
-    return path.rpartition(".")[2]
 
 
 def release_name(version: str) -> str:

@@ -1,6 +1,7 @@
 """Put the rows of the table of API names into sentences."""
 
-from .api_names import SEQUENCE, SEQUENCE_ATTRIBUTE, OldArgument, OldName, last, release_name
+from .api_names import SEQUENCE, SEQUENCE_ATTRIBUTE, OldArgument, OldName, release_name
+from .signatures import last_name
 
 
 def name_story(row: OldName, old: str = "") -> str:
@@ -11,7 +12,7 @@ def name_story(row: OldName, old: str = "") -> str:
 
 def argument_story(row: OldArgument) -> str:
     """Return what became of an old argument or form of call, and what to do."""
-    old = f"The form `{row.old}`" if "(" in row.old else f"The argument `{row.old}` of `{last(row.function)}`"
+    old = f"The form `{row.old}`" if "(" in row.old else f"The argument `{row.old}` of `{last_name(row.function)}`"
     successor = ""
     if row.new:
         successor = f"; use `{row.new}`"

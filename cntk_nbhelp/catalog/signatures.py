@@ -31,7 +31,7 @@ def last_name(path: str) -> str:
 
 @functools.lru_cache(maxsize=None)
 def signature_of(target: str) -> Optional[Signature]:
-    return parsed(_table()[target]) if target in _table() else None
+    return parse_signature(_table()[target]) if target in _table() else None
 
 
 def parameters_of(function: Any) -> str:
@@ -41,7 +41,7 @@ def parameters_of(function: Any) -> str:
     return " ".join(word.partition(":")[0] for word in words if word != "self")
 
 
-def parsed(parameters: str) -> Signature:
+def parse_signature(parameters: str) -> Signature:
     """Return the signature for parameters in the form that `parameters_of` gives."""
     words = parameters.split()
     named = [word for word in words if not word.startswith("*")]

@@ -222,7 +222,7 @@ def _edit_flaws(edits: Sequence[CodeEdit], tables: str) -> Flaws:
 
     found = {name for edit in edits for name in templates.placeholders_in(edit.find)}
     for index, (find, put) in enumerate(edits):
-        statements = templates.statements_of(find) if templates.is_python(find) else []
+        statements = templates.template_statements(find) if templates.is_python(find) else []
         if len(statements) != 1 or statements[0].body:
             yield f"{tables}[{index}].find", "must be one Python expression, or one statement that has no block"
         elif templates.placeholder(statements[0]):

@@ -6,7 +6,7 @@ from typing import Any, List, Mapping, NamedTuple, Optional, Sequence
 
 from cntk_nbhelp.cached_property import cached_property
 from cntk_nbhelp.catalog.signatures import last_name
-from cntk_nbhelp.facts.tensors import declared_shape
+from cntk_nbhelp.facts.tensors import shape_in_call
 from cntk_nbhelp.failure import Platform
 from cntk_nbhelp.live.values import UNKNOWN
 from cntk_nbhelp.notebook.model import Notebook
@@ -124,7 +124,7 @@ class CrashContext(Context):
         """Return as much of an object as its declaration tells."""
         origin = name.origin
         if origin.is_call_of(*roles.DECLARATIONS):
-            shape = declared_shape(origin, self)
+            shape = shape_in_call(origin, self)
             return UNKNOWN if shape is None else SimpleNamespace(shape=shape)
         if origin.is_call_of("builtins.dict"):
             return {key: passed.value for key, passed in origin.keywords.items()}

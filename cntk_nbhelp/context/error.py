@@ -199,7 +199,7 @@ class ErrorContext(Context):
         found = [nodes[key] for key, place in places.items() if place and place.call_stack == made.call_stack]
         return found[0] if len(found) == 1 else UNKNOWN
 
-    def held_instance(self, construction: Expr) -> Any:
+    def live_instance_from(self, construction: Expr) -> Any:
         """Return the live object that a call of the user's class made, or UNKNOWN."""
         alike = {name: value for name, value in self.variables if type_name(value) == construction.spelling}
         made = (value for name, value in alike.items() if self.expression(name).origin == construction)

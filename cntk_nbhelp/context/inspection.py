@@ -13,7 +13,7 @@ from cntk_nbhelp.semantic.expr import Expr
 from .base import Context
 
 if TYPE_CHECKING:
-    from cntk_nbhelp.facts.supply import Supplies, Supply
+    from cntk_nbhelp.facts.supply import Supplies, TrainingData
     from cntk_nbhelp.inspection.network import Network
 
 MAX_ROWS = 24
@@ -34,7 +34,7 @@ class InspectionContext(Context):
     trainer: Any  # This is the user's own, which must only be read.
     supplies: "Supplies"
 
-    def supply(self, node: Optional[Node]) -> Optional["Supply"]:
+    def supply(self, node: Optional[Node]) -> Optional["TrainingData"]:
         """Return what training fed to an input, if the code shows that."""
         return self.supplies.get(identity(node.variable)) if node else None
 
@@ -42,7 +42,7 @@ class InspectionContext(Context):
         """Return the code that made a node: `Dense(3)` for a layer, and the call or operator for anything else."""
         return self.creation_of(node.variable) or self.origin_of(node.variable)
 
-    def called(self, node: Node) -> str:
+    def node_label(self, node: Node) -> str:
         """Return what a sentence calls a node: a layer by its name if it has one, and an operation by its code."""
         if node.kind == INPUT:
             return self.label(node.variable)

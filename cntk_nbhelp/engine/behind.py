@@ -18,13 +18,15 @@ from cntk_nbhelp.syntax.cells import Cell
 def stale_value_card(card: Diagnosis, failing: Optional[Expr], ctx: Context) -> Optional[Diagnosis]:
     """Return the card to show instead if the failure rests on a stale value, or else None."""
     notebook = ctx.history
-    if not notebook.is_told and not _has_lost_code(ctx):
+    if not notebook.is_from_front_end and not _has_lost_code(ctx):
         return None
     run = notebook.runs[-1]
     state = KernelState(notebook, cells_to_plan_on(notebook), ctx.namespace)
     stale = stale_values(_uses(run, failing, state), state)
     # Unless the front end tells it, the order of the cells is a guess.
-    stale = [each for each in stale if notebook.is_told or (each.kind == LOST_CODE and each.maker.run.cell_id)]
+    stale = [
+        each for each in stale if notebook.is_from_front_end or (each.kind == LOST_CODE and each.maker.run.cell_id)
+    ]
     if not stale:
         return None
     lost = [each for each in stale if each.kind == LOST_CODE]

@@ -14,7 +14,7 @@ from cntk_nbhelp.semantic.program import Program
 from cntk_nbhelp.syntax.cells import Cell
 from cntk_nbhelp.syntax.changes import TextEdit, ref
 from cntk_nbhelp.syntax.code import Code
-from cntk_nbhelp.syntax.templates import compact, library_name, placeholder, statements_of
+from cntk_nbhelp.syntax.templates import compact, library_name, placeholder, template_statements
 
 _OPERATIONS = ("binary", "unary", "conditional", "star")
 _WITHOUT_PARTS = ("name", "literal", "empty", "import")
@@ -42,7 +42,7 @@ def changes_for(code_edits: Sequence[CodeEdit], suspects: Sequence[Expr], progra
 
 def _nearest(edit: CodeEdit, bound: Mapping[str, Expr], suspects: Sequence[Expr], program: Program) -> CodeMatch:
     """Return the match that is nearest to the error, or else the only one in the notebook."""
-    template = statements_of(edit.find)[0]
+    template = template_statements(edit.find)[0]
 
     def matches(places: Iterator[Expr]) -> Iterator[CodeMatch]:
         found = (match(template, place, bound) for place in places)
@@ -53,7 +53,7 @@ def _nearest(edit: CodeEdit, bound: Mapping[str, Expr], suspects: Sequence[Expr]
 
 def _only_other(edit: CodeEdit, bound: Mapping[str, Expr], program: Program) -> CodeMatch:
     """Return the match for an edit with no `put`, which looks up a name that no other placeholder stands for."""
-    template, taken = statements_of(edit.find)[0], set(map(compact, bound.values()))
+    template, taken = template_statements(edit.find)[0], set(map(compact, bound.values()))
     found = filter(None, (match(template, place, bound) for place in _everywhere(template, program)))
     return _only([each for each in found if taken.isdisjoint(map(compact, _newly_bound(each, bound)))])
 
@@ -98,7 +98,7 @@ def _everywhere(template: Code, program: Program) -> Iterator[Expr]:
 
 def _is_mended(place: Expr, template: Code, put: str) -> bool:
     """Return whether the place already has all that the edit would add to it."""
-    results = statements_of(put)
+    results = template_statements(put)
     if len(results) != 1 or len(list(results[0].parts)) <= len(list(template.parts)):
         return False
     return any(match(results[0], code, {}) for code in (place, *_holders(place)))
@@ -115,7 +115,7 @@ class _Rewrite:
     """The changes that one edit makes at the place where it was found."""
 
     def __init__(self, edit: CodeEdit, found: CodeMatch, bound: Mapping[str, Expr], own_names: Set[str]) -> None:
-        self._find, self._put = found.template, statements_of(edit.put or "")
+        self._find, self._put = found.template, template_statements(edit.put or "")
         self._found, self._bound, self._own_names = found, bound, own_names
         self._place = found.place
         self._as_written = {compact(part): code for part, code in found.parts.items() if not part.is_literal}

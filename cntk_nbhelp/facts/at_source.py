@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any, Callable, List, NamedTuple, Optional, Sequence
 
-from cntk_nbhelp.facts.feed import Fed, pending_feeds
+from cntk_nbhelp.facts.feed import FeedItem, pending_feeds
 from cntk_nbhelp.facts.rebuild import is_global_before
 from cntk_nbhelp.facts.sources import are_set_together, row_counter, sample_behind, sources_of
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, FixDraft, asked_once, code, edits, handovers, listed, live
@@ -26,13 +26,13 @@ class AtSource(NamedTuple):
     rebound: Sequence[str] = ()  # These are the globals that it converts.
     result: Optional[Expr] = None  # This is the result of a function that it converts.
 
-    def reaches(self, item: Fed) -> bool:
+    def reaches(self, item: FeedItem) -> bool:
         """Return whether the fix also converts this item's data."""
         is_rebound = any(name.text in self.rebound for name in sources_of(item.data_code))
         return is_rebound or self.result in _steps_to(item)
 
 
-def converted_once(item: Fed, conversion: Conversion, ctx: ErrorContext) -> Optional[AtSource]:
+def converted_once(item: FeedItem, conversion: Conversion, ctx: ErrorContext) -> Optional[AtSource]:
     """Return the fix that rebinds the global array that the data are rows of, and the other parts of its data set."""
     if ctx.failing is None or item.data_code is None or not conversion.keeps_rows:
         return None
@@ -60,7 +60,7 @@ def converted_once(item: Fed, conversion: Conversion, ctx: ErrorContext) -> Opti
 
 
 def converted_in_helper(
-    item: Fed, conversion: Conversion, ctx: ErrorContext, alike: Sequence[Fed] = ()
+    item: FeedItem, conversion: Conversion, ctx: ErrorContext, alike: Sequence[FeedItem] = ()
 ) -> Optional[AtSource]:
     """Return the fix that converts what the user's function returns or yields, for data that it makes anew.
 
@@ -121,7 +121,7 @@ def _are_parts_of_one_set(one: Expr, other: Expr) -> bool:
     return recipes[0] == recipes[1] and not may_be_index
 
 
-def _is_fed_as_it_is(ctx: ErrorContext, array: Any, items: List[Fed]) -> bool:
+def _is_fed_as_it_is(ctx: ErrorContext, array: Any, items: List[FeedItem]) -> bool:
     """Return whether another input takes it unconverted, as that of a dense model beside a convolutional one does."""
     inputs = (other for _, model in ctx.instances("Function") for other in model.arguments)
     shapes = [other.shape for other in inputs if not any(live.same(other, each.variable) for each in items)]
@@ -145,7 +145,7 @@ def _steps_to_pending_feeds(ctx: ErrorContext) -> List[Expr]:
     return [step for feed in pending_feeds(ctx) for item in feed.used for step in _steps_to(item)]
 
 
-def _steps_to(item: Fed) -> List[Expr]:
+def _steps_to(item: FeedItem) -> List[Expr]:
     """Return the route of a batch, and of the samples that it is collected from."""
     steps = handovers.route(item.data_code) if item.data_code else []
     sample = sample_behind(steps[-1]) if steps else None

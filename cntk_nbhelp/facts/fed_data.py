@@ -2,7 +2,7 @@
 
 from typing import Any, List, Optional
 
-from cntk_nbhelp.facts.feed import Fed, Feed
+from cntk_nbhelp.facts.feed import Feed, FeedItem
 from cntk_nbhelp.live.descriptions import Shape, element_count
 from cntk_nbhelp.live.objects import is_table_in_memory
 from cntk_nbhelp.ruleapi import live
@@ -128,7 +128,7 @@ def is_stream_for(stream: Any, variable: Any) -> bool:
     return is_stream and stream.m_sample_layout.total_size() == element_count(variable.shape)
 
 
-def other_count(feed: Feed, item: Fed) -> Optional[int]:
+def other_count(feed: Feed, item: FeedItem) -> Optional[int]:
     """Return how many samples the other inputs were given."""
     others = [other for other in feed.used if other is not item]
     counts = [sample_count(other.data, other.variable) for other in others]
@@ -151,7 +151,7 @@ def without_ones(shape: Shape) -> Shape:
     return tuple(size for size in shape if size != 1)
 
 
-def _likely_count(item: Fed) -> int:
+def _likely_count(item: FeedItem) -> int:
     """Return how many samples the data seems to hold, even if it does not fit its input."""
     shape = data_shape(item.data) or (len(item.data) if type(item.data) is list else 0,)
     is_transposed = len(shape) == 2 and shape[:1] == item.variable.shape

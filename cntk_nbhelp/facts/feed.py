@@ -21,7 +21,7 @@ _TARGETS = ("Function", "Trainer", "Evaluator")
 WrittenPair = Tuple[Optional[Expr], Expr]  # This is the key, if one is written, and the data.
 
 
-class Fed(NamedTuple):
+class FeedItem(NamedTuple):
     """One item of a feed: an input and the data that it was given."""
 
     key: Any  # This is an input variable or a name, as the user gave it. It is None for data passed without a dict.
@@ -36,7 +36,7 @@ class Feed(NamedTuple):
 
     target: Any  # This is the Function, Trainer or Evaluator that was called.
     wanted: List[Any]  # These are its input variables.
-    items: List[Fed]
+    items: List[FeedItem]
     argument: Optional[Expr]  # This is the feed as it is written in the call.
     dict_literal: Optional[Expr] = None  # This `{...}` holds all the items. It may be in another cell or function.
     input_map: Optional[Expr] = None  # For data from a reader, this `{...}` maps the inputs to its streams.
@@ -52,12 +52,12 @@ class Feed(NamedTuple):
         return [wanted for wanted in self.wanted if not any(same(wanted, item.variable) for item in self.items)]
 
     @property
-    def unused(self) -> List[Fed]:
+    def unused(self) -> List[FeedItem]:
         """Return the items that stand for no wanted input."""
         return [item for item in self.items if item.variable is None]
 
     @property
-    def used(self) -> List[Fed]:
+    def used(self) -> List[FeedItem]:
         return [item for item in self.items if item.variable is not None]
 
 
@@ -71,7 +71,7 @@ def inputs_of(target: Any, method: str) -> List[Any]:
     return list({each.uid: each for graph in functions if graph is not None for each in graph.arguments}.values())
 
 
-def inputs_fed(ctx: ErrorContext) -> List[Fed]:
+def inputs_fed(ctx: ErrorContext) -> List[FeedItem]:
     """Return what the failing call gave to each input that it wanted."""
     feed = feed_of(ctx)
     return feed.used if feed else []
@@ -85,7 +85,7 @@ def feed_argument(call: Expr) -> Optional[Expr]:
     return call["arguments"] or call["at"] or call["minibatch_source"]
 
 
-def fed(ctx: CellContext, *targets: str) -> Iterator[WrittenPair]:
+def data_fed(ctx: CellContext, *targets: str) -> Iterator[WrittenPair]:
     """Yield the data that the cell's calls of these methods were fed."""
     for call in ctx.calls_run(*targets):
         passed = feed_argument(call)
@@ -212,19 +212,19 @@ def _feed(ctx: Context, target: Any, method: str, data: Any, argument: Optional[
         return Feed(target, wanted, items, argument, literal if literal and literal.pairs == pairs else None)
     data = given if type(data) is dict else data
     only = wanted[0] if len(wanted) == 1 else None
-    return Feed(target, wanted, [] if data is None else [Fed(None, only, data, None, argument)], argument)
+    return Feed(target, wanted, [] if data is None else [FeedItem(None, only, data, None, argument)], argument)
 
 
-def _items(ctx: Context, data: Any, pairs: Sequence[Tuple[Expr, Expr]], wanted: List[Any]) -> List[Fed]:
+def _items(ctx: Context, data: Any, pairs: Sequence[Tuple[Expr, Expr]], wanted: List[Any]) -> List[FeedItem]:
     if type(data) is dict:
         entries = list(data.items())
     else:
         entries = [(_value_assuming_self(ctx, key), value.value) for key, value in pairs]
     codes = pairs if len(pairs) == len(entries) else [(None, None)] * len(entries)
-    return [Fed(key, _wanted_for(key, wanted), value, *code) for (key, value), code in zip(entries, codes)]
+    return [FeedItem(key, _wanted_for(key, wanted), value, *code) for (key, value), code in zip(entries, codes)]
 
 
-def _as_given(ctx: Context, item: Fed) -> Fed:
+def _as_given(ctx: Context, item: FeedItem) -> FeedItem:
     """Return the user's own key and data, which `train_minibatch` overwrites with a variable and a Value."""
     given = ctx.value(item.data_code) if is_cntk(item.data, "Value") else UNKNOWN
     name = ctx.value(item.key_code)
@@ -241,7 +241,7 @@ def _call_feed(ctx: ErrorContext, function: Any) -> Optional[Feed]:
     for place, argument in enumerate(passed):
         by_place = argument.name.startswith("args[") and place < len(wanted)
         variable = wanted[place] if by_place else _wanted_for(argument.name, wanted)
-        items.append(Fed(None, variable, argument.value, None, argument.code))
+        items.append(FeedItem(None, variable, argument.value, None, argument.code))
     return Feed(function, wanted, items, ctx.failing)
 
 
@@ -278,7 +278,7 @@ def _array_feed(target: Any, wanted: List[Any], arrays: Any, argument: Optional[
         return None
     written = argument.origin.items if argument else []
     codes = written if len(written) == len(arrays) else [None] * len(arrays)
-    items = [Fed(None, variable, data, None, code) for variable, data, code in zip(wanted, arrays, codes)]
+    items = [FeedItem(None, variable, data, None, code) for variable, data, code in zip(wanted, arrays, codes)]
     return Feed(target, wanted, items, argument)
 
 

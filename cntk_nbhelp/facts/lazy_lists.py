@@ -8,7 +8,7 @@ from cntk_nbhelp.semantic.expr import Expr
 from cntk_nbhelp.syntax.changes import TextEdit
 from cntk_nbhelp.upgrade import lazy
 
-from .surroundings import apart
+from .surroundings import without_overlaps
 from .upgrading import usage_of
 
 _TYPES = {**{name: name for name in ("range", *lazy.ITERATORS)}, **{name: f"dict_{name}" for name in lazy.VIEWS}}
@@ -33,7 +33,7 @@ def taken_for_list(ctx: ErrorContext, failed: Expr) -> Optional[Tuple[Expr, List
         return None
     place = (blamed.cell.source, blamed.node.start)
     others = [call for call in others if (call.cell.source, call.node.start) != place]
-    return blamed, apart(map(lazy.as_list, [blamed, *others]))
+    return blamed, without_overlaps(map(lazy.as_list, [blamed, *others]))
 
 
 def _types_hidden_by_numpy(steps: List[Expr], failed: Expr, message: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ from typing import Any, Iterator, List, NamedTuple, Optional, Sequence
 
 from cntk_nbhelp.facts import fed_data
 from cntk_nbhelp.facts.fed_data import AS_IT_IS, CHANNELS_FIRST, ONE_HOT, RESHAPE, TRANSPOSE, has_accepted_type
-from cntk_nbhelp.facts.feed import Fed, Feed
+from cntk_nbhelp.facts.feed import Feed, FeedItem
 from cntk_nbhelp.facts.sources import sources_of
 from cntk_nbhelp.ruleapi import UNKNOWN, Expr, TextEdit, edits, live, ref, uses
 
@@ -14,7 +14,7 @@ MAX_CLASSES_LISTED = 30
 class Misfit(NamedTuple):
     """One input's data, and the change of layout that makes it fit."""
 
-    item: Fed
+    item: FeedItem
     shape: live.Shape
     layout: str
     classes: Sequence[Any] = ()  # For ONE_HOT, these are the labels that the positions stand for.
@@ -121,7 +121,7 @@ def _one_hot(misfit: Misfit, written: Expr, dtype: str) -> str:
     return f"{ref('numpy.eye')}({size}, dtype={dtype})[{ids}]"
 
 
-def _classes_of(item: Fed, shape: live.Shape, count: Optional[int]) -> List[Any]:
+def _classes_of(item: FeedItem, shape: live.Shape, count: Optional[int]) -> List[Any]:
     """Return the label for each position of the input's one-hot vector, or nothing if the data is not such labels."""
     size = item.variable.shape[0] if len(item.variable.shape) == 1 else 0
     if size < 2 or not shape or shape[1:] not in ((), (1,)):

@@ -13,15 +13,15 @@ from cntk_nbhelp.semantic import roles, uses
 from cntk_nbhelp.semantic.bindings import bindings_at_hand
 from cntk_nbhelp.semantic.expr import Expr
 from cntk_nbhelp.semantic.handovers import (
-    Seat,
+    OrderedValue,
     final_uses,
     label_of,
     names_agree,
     reads_of,
     receiver_label,
     route,
-    seats_beside,
-    seats_unpacked,
+    values_passed_beside,
+    values_unpacked_beside,
 )
 from cntk_nbhelp.syntax.changes import TextEdit
 
@@ -78,44 +78,46 @@ def _places(choice: Choice) -> Set[TextEdit]:
     return {change._replace(text="") for change in choice.fix.changes}
 
 
-def own(fix: Optional[FixDraft]) -> Optional[Choice]:
+def own_choice(fix: Optional[FixDraft]) -> Optional[Choice]:
     """Return a rule's own fix as a choice, for `ranked`."""
     return Choice(fix) if fix else None
 
 
-def likely(choices: Iterable[Choice]) -> List[Choice]:
+def likely_choices(choices: Iterable[Choice]) -> List[Choice]:
     """Return the choices that have more behind them than being possible."""
     return [choice for choice in choices if choice.grounds > POSSIBLE or choice.agreement > 0]
 
 
 def with_exchange(fixes: Iterable[Optional[FixDraft]], use: Optional[Expr], fits: Fits) -> List[FixDraft]:
     """Return a rule's fixes, after the swap with a value that fits and was handed over beside the unfit one."""
-    return ranked(exchange(use, fits), *map(own, fixes))
+    return ranked(swap_with_fitting(use, fits), *map(own_choice, fixes))
 
 
 # Two values in each other's places
 
 
-def exchange(use: Optional[Expr], fits: Fits) -> Optional[Choice]:
+def swap_with_fitting(use: Optional[Expr], fits: Fits) -> Optional[Choice]:
     """Return the swap of a value with one that fits and was passed or unpacked beside it."""
-    return _best_swap(use, lambda seat: fits(_value_at(seat))) if use else None
+    return _best_swap(use, lambda partner: fits(_value_at(partner))) if use else None
 
 
-def crossing(one: Expr, other: Expr, kept: Optional[Expr] = None) -> Optional[Choice]:
+def swap_between(one: Expr, other: Expr, kept: Optional[Expr] = None) -> Optional[Choice]:
     """Return the swap of two values where they were passed or unpacked side by side, unless it would change `kept`."""
     places, right = _with_binding_targets(route(other)), kept.trail if kept else []
-    swap = _best_swap(one, lambda seat: seat.written in places and seat.written not in right)
+    swap = _best_swap(one, lambda partner: partner.written in places and partner.written not in right)
     return swap if swap and swap.fix.chain[-1] not in right else None
 
 
-def _best_swap(use: Expr, is_partner: Callable[[Seat], bool]) -> Optional[Choice]:
+def _best_swap(use: Expr, is_partner: Callable[[OrderedValue], bool]) -> Optional[Choice]:
     """Return the swap that the names favour. Of equals it is the furthest from the use, as a function may be shared."""
     steps, found = route(use), []
     for count, step in enumerate(steps, 1):
         target = step.binding.target if step.binding else None
-        for seats, written in ((seats_beside(step), step), (seats_unpacked(step), target)):
-            for mine in (seat for seat in seats if seat.written == written):
-                found += [_swap(mine, seat, steps[:count]) for seat in seats if seat != mine and is_partner(seat)]
+        for neighbours, written in ((values_passed_beside(step), step), (values_unpacked_beside(step), target)):
+            for mine in (partner for partner in neighbours if partner.written == written):
+                found += [
+                    _swap(mine, other, steps[:count]) for other in neighbours if other != mine and is_partner(other)
+                ]
     return max(reversed(found), key=lambda choice: choice.agreement, default=None)
 
 
@@ -124,17 +126,17 @@ def _with_binding_targets(steps: List[Expr]) -> List[Expr]:
     return [*steps, *(step.binding.target for step in steps if step.binding)]
 
 
-def _value_at(seat: Seat) -> Any:
-    value = seat.written.value
-    if value is not UNKNOWN or seat.counterpart is None:
+def _value_at(ordered: OrderedValue) -> Any:
+    value = ordered.written.value
+    if value is not UNKNOWN or ordered.counterpart is None:
         return value
-    if seat.counterpart.is_parameter:  # What a call in the argument gave may still be in the running function.
-        running = seat.written.program.live_locals(seat.counterpart.scope) or {}
-        return running.get(seat.counterpart.spelling, UNKNOWN)
-    return seat.counterpart.value if seat.written.is_assigned else UNKNOWN
+    if ordered.counterpart.is_parameter:  # What a call in the argument gave may still be in the running function.
+        running = ordered.written.program.live_locals(ordered.counterpart.scope) or {}
+        return running.get(ordered.counterpart.spelling, UNKNOWN)
+    return ordered.counterpart.value if ordered.written.is_assigned else UNKNOWN
 
 
-def _swap(one: Seat, other: Seat, steps: List[Expr]) -> Choice:
+def _swap(one: OrderedValue, other: OrderedValue, steps: List[Expr]) -> Choice:
     first, second = sorted((one.written, other.written), key=lambda each: each.position)
     holder = first.holder or first
     if first.is_assigned:
@@ -211,7 +213,7 @@ def other_size(
     steps = use.trail
     tied = {label_of(step) for step in opposite.trail} if opposite else set()
     taken = {label_of(step) for size in kept for step in size.trail}
-    is_borrowed = any(serves_other_ends(step, use, along) for step in reversed(steps))
+    is_borrowed = any(has_other_uses(step, use, along) for step in reversed(steps))
     shapes = (call["shape"] for call in use.program.calls(*roles.INPUTS)) if is_borrowed else ()
     declared = [run for shape in shapes if shape for run in uses.runs_of(shape) if _is_size(run.value, wanted)]
     found = []
@@ -227,8 +229,8 @@ def other_size(
             is_meant = each.label in tied or not any(reads_of(step, each.label))
             if is_meant or (is_borrowed and (step.owner or each in elsewhere) and each.label not in taken):
                 is_likely = is_borrowed or _is_axis_length(step) or (not step.is_reference and each.label in tied)
-                is_own = not serves_other_ends(step, use, along)
-                is_repeated = any(seat.written.text == each.text for seat in seats_beside(step))
+                is_own = not has_other_uses(step, use, along)
+                is_repeated = any(partner.written.text == each.text for partner in values_passed_beside(step))
                 grounds = BORROWED if is_likely and not is_repeated else POSSIBLE
                 choice = _replacement(step, each, steps[:count], grounds)
                 found.append(((not is_repeated, choice.agreement, is_meant, is_own, count), choice))
@@ -268,7 +270,7 @@ def size_mixups(
     if use is None or type(use.value) is not int:
         return []
     right = [step for size in filter(None, (opposite, *kept)) for step in _with_binding_targets(size.trail)]
-    swap = _best_swap(use, lambda seat: _is_size(_value_at(seat), wanted) and seat.written not in right)
+    swap = _best_swap(use, lambda partner: _is_size(_value_at(partner), wanted) and partner.written not in right)
     return list(filter(None, (swap, other_size(use, wanted, opposite, along, kept, bound))))
 
 
@@ -276,7 +278,7 @@ def _is_size(value: Any, wanted: int) -> bool:
     return type(value) is int and value == wanted
 
 
-def serves_other_ends(step: Expr, use: Expr, along: Sequence[Expr] = ()) -> bool:
+def has_other_uses(step: Expr, use: Expr, along: Sequence[Expr] = ()) -> bool:
     """Return whether a size on its way to `use` also sets something else, such as a hidden layer or another input."""
     expected = [each for size in (use, *along) for each in size.trail]
     alike = [each for each in step.program.calls("builtins.len") if each.text == step.text] if _is_len(step) else []
@@ -294,7 +296,7 @@ def _is_in_shape(size: Expr) -> bool:
 
 def _is_written_in_place(step: Expr, use: Expr) -> bool:
     """Return whether it is a number that is passed directly, as opposed to the definition of a setting."""
-    return step.is_literal and (step == use or bool(seats_beside(step)))
+    return step.is_literal and (step == use or bool(values_passed_beside(step)))
 
 
 def _replacement(step: Expr, candidate: _Candidate, steps: List[Expr], grounds: int) -> Choice:

@@ -34,7 +34,7 @@ class NodeValue(NamedTuple):
     text: str
 
 
-def equivalent(name: str) -> str:
+def cntk_equivalent(name: str) -> str:
     """Return CNTK's operation for a function or method of NumPy, `math` or Python, or "" if there is none."""
     return f"cntk.{_OPERATIONS[name]}" if name in _OPERATIONS else ""
 
@@ -170,11 +170,13 @@ def numpy_fixes(call: Expr, ctx: Context) -> List[FixDraft]:
     values = value_fixes(outermost, ctx)
     has_data = any(live.is_array(each.value) for each in call.positional)
     is_fed_by_hand = has_data and all(node.is_cntk("Parameter") for node in nodes_in(call))
-    operation = equivalent(call.name)
+    operation = cntk_equivalent(call.name)
     if is_fed_by_hand or not operation or wants_value(outermost) or means_value(call, ctx):
         return values
     if operation == "cntk.splice":
         return [FixDraft("Use `splice(a, b)`")]
     on_nodes = (each for each in library_calls if each.contains(call) or any(map(is_symbolic, each.positional)))
-    changes = [edits.replace(each.function, ref(equivalent(each.name))) for each in on_nodes if equivalent(each.name)]
+    changes = [
+        edits.replace(each.function, ref(cntk_equivalent(each.name))) for each in on_nodes if cntk_equivalent(each.name)
+    ]
     return [FixDraft(f"Use CNTK's own `{ref(operation)}`", changes), *values]

@@ -41,11 +41,11 @@ def operands_of(ctx: ErrorContext) -> List[Operand]:
         is_tensor = as_variable(argument.value) is not None or is_array(argument.value)
         shape = shape_of(argument.value) if is_tensor else None
         if shape is not None and UNKNOWN_RANK not in shape:
-            found.append(Operand(argument.value, argument.code, label_of(ctx, argument.value, argument.code), shape))
+            found.append(Operand(argument.value, argument.code, value_label(ctx, argument.value, argument.code), shape))
     return sorted(found, key=lambda operand: operand.code.position if operand.code else (-1, 0))
 
 
-def label_of(ctx: ErrorContext, value: Any, code: Optional[Expr]) -> str:
+def value_label(ctx: ErrorContext, value: Any, code: Optional[Expr]) -> str:
     """Return the name that the notebook has for a value, or else the expression that gave it."""
     if code and code.is_name and not code.enclosing("def", "lambda"):
         return code_span(code.text)

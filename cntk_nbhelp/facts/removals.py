@@ -16,7 +16,7 @@ from cntk_nbhelp.upgrade.statements import Imported, Item, items_of, rewritten
 from .pandas_indexing import indexer_changes
 from .strings import quoted
 from .successors import call_changes, definitions, fitting, keyword_change, successor_changes
-from .surroundings import apart
+from .surroundings import without_overlaps
 from .upgrading import namesakes
 
 _CLASS_IN_MESSAGE = re.compile(r"'([\w.]+)'(?: object)? has no attribute")
@@ -112,7 +112,7 @@ def _removed_member(ctx: ErrorContext, lost: Expr) -> Optional[Removed]:
     uses = [use for use in namesakes(ctx, lost) if not is_shared or use.text == lost.text]
     if lost.spelling == "ix":
         own = indexer_changes(lost)
-        changes = apart([own, *(indexer_changes(use) for use in uses if use != lost)]) if own else []
+        changes = without_overlaps([own, *(indexer_changes(use) for use in uses if use != lost)]) if own else []
         return Removed("name", rows[0], f"{owner}.ix", lost, changes)
     return _with_successor(rows, lost, f"{owner}.{lost.spelling}", uses)
 
@@ -125,7 +125,7 @@ def _with_successor(rows: Sequence[Removal], code: Expr, written: str, uses: Seq
     others = ((fitting(rows, use), use) for use in uses if use != code)
     changes = []
     if own or row.defines:
-        changes = apart([own, *(successor_changes(each, use) for each, use in others if each)])
+        changes = without_overlaps([own, *(successor_changes(each, use) for each, use in others if each)])
     first = min([code, *uses], key=lambda use: use.position)
     defined = definitions(row.defines, first)
     if defined:

@@ -14,7 +14,7 @@ _SORTING = ("permutation", "argsort", "sort_values", "sample")
 _DRAWING = ("choice", "randint")
 
 
-class Supply(NamedTuple):
+class TrainingData(NamedTuple):
     """The training data of one input."""
 
     data: Expr  # This is what the feed holds for the input, such as `X[i : i + 32]`.
@@ -28,7 +28,7 @@ class Supply(NamedTuple):
         return list(filter(None, map(handovers.row_index, steps)))
 
 
-Supplies = Dict[Hashable, Supply]  # The keys are the inputs' `identity`.
+Supplies = Dict[Hashable, TrainingData]  # The keys are the inputs' `identity`.
 
 
 def training_steps(trainer: Any, ctx: Context) -> List[Expr]:
@@ -54,7 +54,7 @@ def supplies_of(trainer: Any, ctx: Context) -> Supplies:
     return found
 
 
-def _supply(data: Expr) -> Supply:
+def _supply(data: Expr) -> TrainingData:
     """Return a supply from the nearest array longer than the minibatch. Those before it may be test data or a table."""
     steps = handovers.route(data)
     cut = next((place for place, step in enumerate(steps) if handovers.row_index(step)), len(steps))
@@ -62,13 +62,13 @@ def _supply(data: Expr) -> Supply:
     size = len(batch.value) if batch else 0
     held = next((step for step in steps[cut + 1 :] if _has_rows(step.value) and len(step.value) > size), None)
     if held or batch is None:
-        return Supply(data, held, held.value if held else None)
+        return TrainingData(data, held, held.value if held else None)
     # Where the code cannot be followed further, a slice still knows the array that it is a view of.
     rows = batch.value
     base = rows.base if live.is_array(rows) else None
     if _has_rows(base) and base.shape[1:] == rows.shape[1:] and base.strides == rows.strides:  # type: ignore
-        return Supply(data, None, base)
-    return Supply(data, batch, rows)
+        return TrainingData(data, None, base)
+    return TrainingData(data, batch, rows)
 
 
 def _has_rows(value: Any) -> bool:
@@ -104,9 +104,9 @@ def last_rows_fed(trainer: Any, supplies: Supplies) -> Optional[Dict[Any, Any]]:
     return dict(zip(inputs, rows)) if all(map(_has_rows, rows)) else None
 
 
-def reorderings(supply: Supply, ctx: Context) -> List[Expr]:
+def reorderings(supply: TrainingData, ctx: Context) -> List[Expr]:
     """Return the calls that shuffle, sort or draw the rows on their way to the input."""
-    sources = behind(supply.data)
+    sources = value_sources(supply.data)
     drawn = [index.origin for index in supply.row_indices if supply.held and _calls_any(index.origin, *_DRAWING)]
     ordered = [step for step in sources if _calls_any(step, *_SORTING, "sort") or step.is_call_of("builtins.sorted")]
     ordered = [call for call in ordered if _may_order_rows(call, supply)] + _permutations_applied(supply, ctx)
@@ -114,7 +114,7 @@ def reorderings(supply: Supply, ctx: Context) -> List[Expr]:
     return list(dict.fromkeys([*shuffled, *ordered, *drawn]))
 
 
-def _may_order_rows(call: Expr, supply: Supply) -> bool:
+def _may_order_rows(call: Expr, supply: TrainingData) -> bool:
     """Return whether a call may order the data's rows. It cannot if it is known to order fewer things than that."""
     given: Any = call.positional[0].value if call.positional else None
     if type(given) is int:
@@ -124,7 +124,7 @@ def _may_order_rows(call: Expr, supply: Supply) -> bool:
     return count is None or supply.whole is None or count >= len(supply.whole)
 
 
-def _permutations_applied(supply: Supply, ctx: Context) -> List[Expr]:
+def _permutations_applied(supply: TrainingData, ctx: Context) -> List[Expr]:
     """Return the permutations with which the supply's array is indexed anywhere, as in a method that is not traced."""
     applied, attributes = [], {step.text for step in handovers.route(supply.data) if step.is_attribute}
     for call in (each for each in ctx.calls_spelled("permutation") if _calls_any(each, "permutation")):
@@ -135,9 +135,9 @@ def _permutations_applied(supply: Supply, ctx: Context) -> List[Expr]:
     return applied
 
 
-def is_shuffled(supply: Supply, ctx: Context) -> bool:
+def is_shuffled(supply: TrainingData, ctx: Context) -> bool:
     """Return whether the rows of a minibatch are picked by chance, and not in the order of the data."""
-    sources = [step for index in supply.row_indices for step in behind(index)]
+    sources = [step for index in supply.row_indices for step in value_sources(index)]
     is_drawn = any(_calls_any(step, *_DRAWING, "permutation", "sample") for step in sources)
     return is_drawn or any(call.positional[0].origin in sources for call in shuffles(ctx))
 
@@ -147,14 +147,14 @@ def shuffles(ctx: Context) -> List[Expr]:
     return [call for call in ctx.calls_spelled("shuffle") if _calls_any(call, "shuffle") and len(call.positional) == 1]
 
 
-def is_shuffled_by(call: Expr, supply: Supply) -> bool:
+def is_shuffled_by(call: Expr, supply: TrainingData) -> bool:
     """Return whether a call shuffles the supply's own array, and not just something that it was computed from."""
     given = call.positional[0]
     is_whole = supply.whole is not None and any(step.value is supply.whole for step in given.trail)
     return is_whole or given.origin in handovers.route(supply.data)
 
 
-def behind(data: Expr) -> List[Expr]:
+def value_sources(data: Expr) -> List[Expr]:
     """Return all that the data's values are computed from, also through the user's generators. A length is no value."""
     pending = [data, *(step for step in handovers.route(data) if handovers.row_index(step))]
     found: Dict[Expr, None] = {}

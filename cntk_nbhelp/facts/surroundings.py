@@ -22,7 +22,7 @@ def is_beside_cntk(ctx: ErrorContext) -> bool:
     return ctx.failing is not None and uses_cntk(ctx) and not ctx.is_cntk_error
 
 
-def apart(groups: Iterable[List[TextEdit]]) -> List[TextEdit]:
+def without_overlaps(groups: Iterable[List[TextEdit]]) -> List[TextEdit]:
     """Return the changes of each group that touches no earlier one."""
     kept: List[TextEdit] = []
     for group in groups:

@@ -83,7 +83,7 @@ def live_value(code: Expr, ctx: Context) -> Any:
     return None
 
 
-def declared_shape(call: Expr, ctx: Context) -> Optional[Shape]:
+def shape_in_call(call: Expr, ctx: Context) -> Optional[Shape]:
     """Return the shape in `input_variable(shape)`, `parameter(shape)` or `Dense(shape)`."""
     shape = ctx.value(call["shape"])
     sizes = tuple(shape) if type(shape) in (tuple, list) else (shape,)
@@ -133,9 +133,9 @@ def _tensor_from_source(code: Expr, ctx: Context, depth: int) -> Tensor:
     if terms or origin.kind == "unary":
         return _combined(terms or origin.operands, ctx, depth)
     if origin.is_call_of(*roles.INPUTS):
-        return Tensor(declared_shape(origin, ctx), is_input=True, is_data=True)
+        return Tensor(shape_in_call(origin, ctx), is_input=True, is_data=True)
     if origin.is_call_of(*roles.PARAMETERS):
-        return Tensor(declared_shape(origin, ctx))
+        return Tensor(shape_in_call(origin, ctx))
     operand = operand_of(origin)
     return _result_of_call(origin, operand, ctx, depth) if operand else Tensor()
 
@@ -152,7 +152,7 @@ def _result_of_call(call: Expr, operand: Expr, ctx: Context, depth: int) -> Tens
     if call.is_call_of("cntk.one_hot", "cntk.reshape"):
         inner = tensor_of(operand, ctx, depth)
         is_whole = call.is_call_of("cntk.reshape") and len(call.arguments) == 2
-        return Tensor(declared_shape(call, ctx) if is_whole else None, False, inner.is_learned, inner.is_data)
+        return Tensor(shape_in_call(call, ctx) if is_whole else None, False, inner.is_learned, inner.is_data)
     if call.is_call_of(*_KEEP_VALUES):
         return tensor_of(operand, ctx, depth)._replace(is_input=False)
     return _result_of_layers(stages_of(call.function, depth), operand, ctx, depth)
@@ -186,7 +186,7 @@ def _result_of_layers(stages: List[Expr], operand: Expr, ctx: Context, depth: in
     if made and made.is_call_of(roles.DENSE):
         given = layer_option(made, "activation")
         activation = activation_named(given) if given else LINEAR
-        return Tensor(declared_shape(made, ctx), False, True, False, activation, made["activation"], made)
+        return Tensor(shape_in_call(made, ctx), False, True, False, activation, made["activation"], made)
     if made and made.is_call_of("cntk.layers.Dropout", "cntk.layers.Label"):
         return _result_of_layers(earlier, operand, ctx, depth)
     named = made["activation"] if made and made.is_call_of("cntk.layers.Activation") else made

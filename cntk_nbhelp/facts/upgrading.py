@@ -2,8 +2,9 @@
 
 from typing import List, Optional, Sequence, Tuple
 
-from cntk_nbhelp.catalog.api_answers import Answer
-from cntk_nbhelp.catalog.api_names import OldName, last
+from cntk_nbhelp.catalog.api_answers import ApiAnswer
+from cntk_nbhelp.catalog.api_names import OldName
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.context.error import ErrorContext
 from cntk_nbhelp.context.finding import Finding, FixDraft
 from cntk_nbhelp.notebook.clicks import cells_to_plan_on
@@ -59,12 +60,12 @@ def is_graph_node(ctx: ErrorContext, code: Expr) -> bool:
 @asked_once
 def plan_for(ctx: ErrorContext) -> UpgradePlan:
     """Return the upgrade of the cells in use, which are the whole notebook if a front end has sent it."""
-    return make_plan(usage_of(ctx), keep_names=not ctx.history.is_told, deprecated=False)
+    return make_plan(usage_of(ctx), keep_names=not ctx.history.is_from_front_end, deprecated=False)
 
 
 def without_extra_index(ctx: ErrorContext, failed: Expr) -> Optional[Tuple[Expr, List[TextEdit]]]:
     """Return the call of `eval` whose result is read with an axis too many, and the change that drops that axis."""
-    found = results.at_fault(failed, usage_of(ctx))
+    found = results.eval_at_fault(failed, usage_of(ctx))
     return (found[0], [change for meaning in found[1] for change in meaning.changes]) if found else None
 
 
@@ -90,14 +91,14 @@ def with_the_rest(fix: FixDraft, ctx: ErrorContext, plan: Optional[UpgradePlan] 
     return FixDraft(title, plan.changes)
 
 
-def old_name_finding(ctx: ErrorContext, answer: Answer) -> Finding:
+def old_name_finding(ctx: ErrorContext, answer: ApiAnswer) -> Finding:
     """Return the answer about code for an older CNTK, with the edit that upgrades all the cells in use."""
     try:
         plan = plan_for(ctx)
     except OutOfTime:  # A very long notebook still gets the explanation.
         return Finding(answer.title, answer.cause, fixes=[*_advice(answer), _WHOLE_NOTEBOOK])
     finding = _finding(ctx, answer, plan)
-    fixes = finding.fixes if ctx.history.is_told else [*finding.fixes, _WHOLE_NOTEBOOK]
+    fixes = finding.fixes if ctx.history.is_from_front_end else [*finding.fixes, _WHOLE_NOTEBOOK]
     own = steps_at(plan, ctx.failing) if ctx.failing else []
     stories = [step.story for step in (*own, *plan.steps) if step.row and not _is_about(step, answer)]
     doubts = [step.doubt for step in plan.steps if step.row and step.is_done]
@@ -105,7 +106,7 @@ def old_name_finding(ctx: ErrorContext, answer: Answer) -> Finding:
     return finding._replace(evidence=evidence[:MAX_OTHER_STORIES], fixes=fixes)
 
 
-def wrong_name_finding(ctx: ErrorContext, answer: Answer, renames: Sequence[OldName]) -> Finding:
+def wrong_name_finding(ctx: ErrorContext, answer: ApiAnswer, renames: Sequence[OldName]) -> Finding:
     """Return the answer about a name that CNTK never had there, with the edit that makes these renames everywhere."""
     try:
         return _finding(ctx, answer, make_plan(Usage(ctx, cells_in_use(ctx), renames), deprecated=False))
@@ -113,7 +114,7 @@ def wrong_name_finding(ctx: ErrorContext, answer: Answer, renames: Sequence[OldN
         return Finding(answer.title, answer.cause, fixes=_advice(answer))
 
 
-def _finding(ctx: ErrorContext, answer: Answer, plan: UpgradePlan) -> Finding:
+def _finding(ctx: ErrorContext, answer: ApiAnswer, plan: UpgradePlan) -> Finding:
     advice = _advice(answer)
     fix = with_the_rest(advice[0] if advice else FixDraft(f"Take `{answer.name}` out"), ctx, plan)
     own = steps_at(plan, ctx.failing) if ctx.failing else []
@@ -121,9 +122,9 @@ def _finding(ctx: ErrorContext, answer: Answer, plan: UpgradePlan) -> Finding:
     return Finding(answer.title, answer.cause, fixes=[fix] if fix.changes else advice, fault=fault)
 
 
-def _advice(answer: Answer) -> List[FixDraft]:
+def _advice(answer: ApiAnswer) -> List[FixDraft]:
     return [FixDraft(f"Use `{answer.successor}`")] if answer.successor else []
 
 
-def _is_about(step: UpgradeStep, answer: Answer) -> bool:
-    return step.row is not None and step.is_done and last(step.row.old) == answer.name
+def _is_about(step: UpgradeStep, answer: ApiAnswer) -> bool:
+    return step.row is not None and step.is_done and last_name(step.row.old) == answer.name

@@ -9,7 +9,7 @@ from cntk_nbhelp.edits import replace
 from cntk_nbhelp.facts.mixups import with_exchange
 from cntk_nbhelp.facts.strings import rewrite, text_of
 from cntk_nbhelp.files.makers import notebooks_naming
-from cntk_nbhelp.files.nearest import Nearby, nearest_files, shown
+from cntk_nbhelp.files.nearest import Nearby, as_typed, nearest_files
 from cntk_nbhelp.files.opening import FOLDER, MISSING, FileLine, obstacle
 from cntk_nbhelp.prose import code as code_span
 from cntk_nbhelp.prose import listed
@@ -23,7 +23,7 @@ MAX_PATH_CHARACTERS = 100
 
 def path_span(path: str) -> str:
     """Return a path as a code span. A long one keeps its end."""
-    text = shown(path)
+    text = as_typed(path)
     return code_span(text if len(text) <= MAX_PATH_CHARACTERS else "…" + text[-MAX_PATH_CHARACTERS:], 200)
 
 

@@ -20,7 +20,7 @@ PICKLE = "a Python pickle"
 NUMPY = "a NumPy array"
 HDF5 = "an HDF5 file"
 TEXT = "a text file"
-NOTHING = "empty"
+EMPTY_FILE = "empty"
 UNKNOWN_KIND = "in no format that CNTK reads"
 UNREADABLE = "unreadable"  # `opening.obstacle` says why.
 
@@ -56,7 +56,7 @@ class ModelFile(NamedTuple):
 def identify(path: str) -> ModelFile:
     problem, size = obstacle(path), size_of(path)
     if problem:
-        return ModelFile(NOTHING if problem == EMPTY else UNREADABLE)
+        return ModelFile(EMPTY_FILE if problem == EMPTY else UNREADABLE)
     head = read_bytes(path, HEAD_BYTES)
     if head.startswith(_LEGACY_START):
         return ModelFile(LEGACY_MODEL, size, read_bytes(path, 8, max(size - 8, 0)) != _LEGACY_END)
@@ -74,7 +74,7 @@ def top_message(wire: Wire) -> WireField:
     return WireField(0, 0, 0, wire.size)
 
 
-def entries(wire: Wire, dictionary: WireField) -> Dict[str, WireField]:
+def dictionary_entries(wire: Wire, dictionary: WireField) -> Dict[str, WireField]:
     """Return the keys and values of one of CNTK's `Dictionary` messages."""
     return {wire.text(wire.field(entry, 1)): wire.field(entry, 2) for entry in wire.fields(dictionary, 2)}
 
@@ -90,7 +90,7 @@ def _as_message(wire: Wire) -> Optional[ModelFile]:
         found = ModelFile(UNKNOWN_KIND, wire.size, end > wire.size, end if end > wire.size else 0)
         if any(field.number == _ONNX_GRAPH for field in fields):
             return _as_onnx(wire, fields, found)
-        keys = set(entries(wire, message))
+        keys = set(dictionary_entries(wire, message))
     except Unreadable:
         return None
     if keys & {*_STATE_KEYS, "Version"}:

@@ -46,7 +46,7 @@ def nearest_files(missing: str) -> List[Nearby]:
     return [_nearby(wanted, path) for path in close]
 
 
-def shown(path: str) -> str:
+def as_typed(path: str) -> str:
     """Return the path as it was probably typed: with `\\t` where it holds a tab."""
     return path.translate({ord(character): escape for character, escape in _ESCAPES.items()})
 
@@ -59,7 +59,7 @@ def differ_in_role(first: str, second: str) -> bool:
 
 def with_slashes(path: str) -> str:
     """Return a path that was written for Windows with `/` between its folders."""
-    return shown(path.strip()).replace("\\", "/")
+    return as_typed(path.strip()).replace("\\", "/")
 
 
 def _respelt(path: str) -> Optional[Nearby]:

@@ -3,7 +3,7 @@
 import re
 from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
-from .model_file import entries, top_message
+from .model_file import dictionary_entries, top_message
 from .protobuf import Unreadable, Wire, WireField
 
 Shape = Tuple[int, ...]
@@ -52,7 +52,7 @@ def read_graph(path: str, check_deadline: Callable[[], None] = lambda: None) -> 
     """Return the graph, if the file is a model in CNTK's own format and within the limits of `protobuf.py`."""
     wire = Wire(path)
     try:
-        model = entries(wire, top_message(wire))
+        model = dictionary_entries(wire, top_message(wire))
         graph = Graph([_text(wire, model["root"])], {}, {})
         for value in _items(wire, model["inputs"]):
             check_deadline()
@@ -72,7 +72,9 @@ def read_learners(path: str) -> List[LearnerState]:
     """Return the state of each learner in a `.ckp` file, or nothing if it cannot be read."""
     wire = Wire(path)
     try:
-        learners = [_dictionary(wire, value) for value in _items(wire, entries(wire, top_message(wire))["Learners"])]
+        learners = [
+            _dictionary(wire, value) for value in _items(wire, dictionary_entries(wire, top_message(wire))["Learners"])
+        ]
         return [_learner_state(wire, learner) for learner in learners]
     except (KeyError, Unreadable):
         return []
@@ -110,7 +112,7 @@ def _items(wire: Wire, value: WireField) -> List[WireField]:
 
 
 def _dictionary(wire: Wire, value: WireField) -> Dict[str, WireField]:
-    return entries(wire, wire.field(value, _DICTIONARY))
+    return dictionary_entries(wire, wire.field(value, _DICTIONARY))
 
 
 def _shape(wire: Wire, shape: WireField) -> Shape:

@@ -61,7 +61,7 @@ def is_only_error_rate(loss: Any) -> bool:
     return found
 
 
-def is_spread(label: Any, shape: Tuple[int, ...], loss: Any) -> bool:
+def is_broadcast_in_loss(label: Any, shape: Tuple[int, ...], loss: Any) -> bool:
     """Return whether the loss subtracts or multiplies the label and something of this shape."""
     steps = (step for step in islice(operations(loss), MAX_OPERATIONS) if step.op_name in ("Minus", "ElementTimes"))
     return any(step.output.shape == shape and label.uid in [each.uid for each in operands(step)] for step in steps)

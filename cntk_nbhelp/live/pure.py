@@ -47,7 +47,7 @@ def is_pure(function: Any) -> bool:
     return any(function is each for each in (*_FUNCTIONS, _numpy("max"), _numpy("unique"))) and function is not None
 
 
-def called(function: Any, arguments: Sequence[Any]) -> Any:
+def result_of_call(function: Any, arguments: Sequence[Any]) -> Any:
     """Return the result of a function that `is_pure`, or UNKNOWN if the arguments are not safe to give it."""
     first = arguments[0]
     if function is len and (type(first) in (list, tuple, dict, set, str) or is_any_array(first)):

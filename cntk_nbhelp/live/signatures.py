@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Optional
 
 from cntk_nbhelp.catalog.releases import LAST_RELEASE
-from cntk_nbhelp.catalog.signatures import Signature, parameters_of, parsed, signature_of
+from cntk_nbhelp.catalog.signatures import Signature, parameters_of, parse_signature, signature_of
 
 from .objects import attributes, belongs_to_cntk, is_a
 from .values import read_attribute
@@ -25,4 +25,6 @@ def read_signature(target: str) -> Optional[Signature]:
     """Return the signature of the live function, class or method, or None if the imported CNTK lacks it."""
     found = functools.reduce(read_attribute, target.split(".")[1:], sys.modules["cntk"])
     function = read_attribute(found, "__init__") if is_a(found, type) else found
-    return parsed(parameters_of(function)) if is_a(function, FunctionType) and belongs_to_cntk(function) else None
+    return (
+        parse_signature(parameters_of(function)) if is_a(function, FunctionType) and belongs_to_cntk(function) else None
+    )

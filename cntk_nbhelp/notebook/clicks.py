@@ -12,7 +12,7 @@ from .steps import in_working_order
 
 def cells_to_plan_on(notebook: Notebook) -> List[CodeCell]:
     """Return the cells in the order that the front end gave, or else in an order in which they could run."""
-    return notebook.cells if notebook.is_told else in_working_order(notebook.cells)
+    return notebook.cells if notebook.is_from_front_end else in_working_order(notebook.cells)
 
 
 def click_for(fix: Fix, notebook: Notebook, card: Optional[str]) -> Click:

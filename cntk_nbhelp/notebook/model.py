@@ -20,12 +20,12 @@ class Notebook(History):
 
     def __init__(self) -> None:
         super().__init__()
-        self.is_told = False  # This is set once a front end has sent the cells and their order.
+        self.is_from_front_end = False  # This is set once a front end has sent the cells and their order.
         self._shown: Dict[str, CodeCell] = {}
         self._texts: Optional[Dict[str, Cell]] = None
 
     def add(self, cell: Cell) -> None:
-        if self.is_told and cell.cell_id is None:
+        if self.is_from_front_end and cell.cell_id is None:
             twins = [each.id for each in self._shown.values() if each.source.strip() == cell.source.strip()]
             cell.cell_id = min(twins, key=self._last_order, default=None)
         super().add(cell)
@@ -35,7 +35,7 @@ class Notebook(History):
 
     def delete(self, ids: Iterable[str]) -> None:
         """Take out the cells that a request names as deleted. A front end of ours has already said so, and better."""
-        if self.is_told:
+        if self.is_from_front_end:
             return
         for id in ids:
             if self._shown.pop(id, None):
@@ -46,15 +46,15 @@ class Notebook(History):
         """Take in new and changed cells. Return False, and change nothing, if that leaves some cell unknown."""
         given = {cell.id: cell for cell in cells}
         if order is None:
-            if not self.is_told or not all(map(self._shown.__contains__, given)):
+            if not self.is_from_front_end or not all(map(self._shown.__contains__, given)):
                 return False
             self._shown.update(given)
         else:
-            known = {**self._shown, **given} if self.is_told else given
+            known = {**self._shown, **given} if self.is_from_front_end else given
             if not all(map(known.__contains__, order)):
                 return False
             self._shown = {id: known[id] for id in order}
-            self.is_told = True
+            self.is_from_front_end = True
             self.rename({run.key: id for id, run in self.runs_of(self.cells).items() if run.key != id})
             self.deleted = self._deleted_keys()
         self._texts = None
@@ -63,7 +63,7 @@ class Notebook(History):
     @property
     def cells(self) -> List[CodeCell]:
         """Return the code cells from the top."""
-        if self.is_told:
+        if self.is_from_front_end:
             return list(self._shown.values())
         # Without ids, a cell that failed and was then rewritten looks like a cell of its own.
         runs = (self.last_runs[id] for id in self._shown)
@@ -81,7 +81,7 @@ class Notebook(History):
 
         Such a cell failed, or has been edited since it ran, or a cell above it has run with a new text since.
         """
-        if not self.is_told:
+        if not self.is_from_front_end:
             return []
         new_text_at: Dict[str, int] = {}
         sources: Dict[str, str] = {}

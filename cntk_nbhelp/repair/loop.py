@@ -14,7 +14,7 @@ from .report import CHOICE, ERROR, INTERRUPTED, NOT_CONVERTED, TIME_LIMIT, WARNI
 from .running import RepairSession, RepairTimedOut
 from .stops import Stop
 from .trials import FixTrials, entry_of, is_harmless
-from .upgrading import marked, unconverted, upgraded
+from .upgrading import remarks_still_open, upgraded, with_remark_comments
 
 MAX_FIXES = 200
 
@@ -59,11 +59,11 @@ class _Repair:
             ending = self._ending()
         left = [ending] if ending else []
         left += [self._item(warning) for warning in self._warnings if not is_harmless(warning)]
-        remarks = unconverted(upgrade, self._draft, self._project, self._options.with_helpers)
+        remarks = remarks_still_open(upgrade, self._draft, self._project, self._options.with_helpers)
         left += [ReportItem(NOT_CONVERTED, each.where, each.text) for each in remarks]
         notes = [ReportItem(WARNING, each.where, each.text) for each in upgrade.remarks if not each.is_left]
         notes += [self._item(warning) for warning in self._warnings if is_harmless(warning)]
-        draft = marked(self._draft, remarks, self._options.with_helpers)
+        draft = with_remark_comments(self._draft, remarks, self._options.with_helpers)
         return Report(self._project, draft, ending is None, left, notes, self._installed)
 
     def _ending(self) -> Optional[ReportItem]:

@@ -55,7 +55,7 @@ def upgraded(draft: Draft, project: Project, with_helpers: bool) -> Upgrade:
     return Upgrade(draft.with_texts(new_texts, changes), remarks, has_unread_code)
 
 
-def unconverted(first: Upgrade, last: Draft, project: Project, with_helpers: bool) -> List[PlacedRemark]:
+def remarks_still_open(first: Upgrade, last: Draft, project: Project, with_helpers: bool) -> List[PlacedRemark]:
     """Return what is still left to convert in the last draft.
 
     The first upgrade removed the signs of the code's age, so what it left is open until a fix changes that code.
@@ -73,7 +73,7 @@ def unconverted(first: Upgrade, last: Draft, project: Project, with_helpers: boo
     return left
 
 
-def marked(draft: Draft, remarks: Sequence[PlacedRemark], with_helpers: bool) -> Draft:
+def with_remark_comments(draft: Draft, remarks: Sequence[PlacedRemark], with_helpers: bool) -> Draft:
     """Return the draft with a comment for each remark that a later run would not find."""
     texts = draft.texts
     for keys in (keys for keys, is_editable in _programs(draft, with_helpers) if is_editable):

@@ -3,7 +3,7 @@
 from typing import Any, Iterator, List, Optional
 
 from cntk_nbhelp.live.objects import is_a, module_of, package_of, type_name
-from cntk_nbhelp.live.pure import called
+from cntk_nbhelp.live.pure import result_of_call
 from cntk_nbhelp.live.values import UNKNOWN, read_attribute
 
 from .bindings import Binding, bindings_in
@@ -92,7 +92,7 @@ def length_of(reference: Expr) -> Any:
     if not (member.is_attribute and member.children[0].is_name and member.children[0].is_local):
         return UNKNOWN
     value = read_attribute(reference.value, member.spelling)
-    return called(len, [value]) if counted else value
+    return result_of_call(len, [value]) if counted else value
 
 
 def set_by_methods(definition: Expr, key: str) -> List[Binding]:

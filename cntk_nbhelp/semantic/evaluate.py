@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, Callable, Dict, List, Optional, Sequence, Tuple
 
 from cntk_nbhelp.live.objects import type_name
-from cntk_nbhelp.live.pure import MAX_ITEMS, arithmetic, called, compared, is_pure, summary
+from cntk_nbhelp.live.pure import MAX_ITEMS, arithmetic, compared, is_pure, result_of_call, summary
 from cntk_nbhelp.live.values import UNKNOWN, is_number, is_plain_key, read_attribute, read_item
 
 from .bindings import Binding
@@ -206,7 +206,7 @@ class Evaluator:
     def _read_call(self, call: Expr) -> Any:
         if class_named(call.function):
             held = self._instance_made_by(call, call.assigned_to) if call.assigned_to else UNKNOWN
-            return self._program.held_instance(call) if held is UNKNOWN else held
+            return self._program.live_instance_from(call) if held is UNKNOWN else held
         if len(call.positional) != len(call.arguments):
             return UNKNOWN
         holder = call.receiver.value if call.receiver and call.spelling in ("get", "max") else None
@@ -219,7 +219,7 @@ class Evaluator:
         own_length = length_of(call.positional[0]) if function is len and call.positional else UNKNOWN
         if own_length is not UNKNOWN:
             return own_length
-        return called(function, self._values(call.positional)) if is_pure(function) else UNKNOWN
+        return result_of_call(function, self._values(call.positional)) if is_pure(function) else UNKNOWN
 
     def _instance_made_by(self, call: Expr, name: Expr) -> Any:
         """Return the object of the user's class that a global was given by this call, and still holds."""

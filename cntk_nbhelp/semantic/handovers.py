@@ -15,7 +15,7 @@ MAX_USES = 60
 _FILLER_WORDS = frozenset({"n", "num", "dim", "size", "self"})
 
 
-class Seat(NamedTuple):
+class OrderedValue(NamedTuple):
     """One of several values that are told apart only by their order."""
 
     written: Expr  # This is an argument, an item of a list, or a name that is unpacked into.
@@ -49,25 +49,25 @@ def row_index(data: Expr) -> Optional[Expr]:
     return index if index and not index.is_literal else None
 
 
-def seats_beside(step: Expr) -> List[Seat]:
+def values_passed_beside(step: Expr) -> List[OrderedValue]:
     """Return the arguments of the user's call that a step is one of, or the items of a list that is passed to one."""
     holder = step.holder
     if holder and holder.is_list and holder.holder and holder.holder.is_call and receiving_parameters(holder.holder):
-        return list(map(Seat, holder.items))
+        return list(map(OrderedValue, holder.items))
     if holder is None or step not in holder.positional:
         return []
     fields = map(step.program.expression, field_names(holder))
-    return list(map(Seat, holder.positional, receiving_parameters(holder) or fields))
+    return list(map(OrderedValue, holder.positional, receiving_parameters(holder) or fields))
 
 
-def seats_unpacked(step: Expr) -> List[Seat]:
+def values_unpacked_beside(step: Expr) -> List[OrderedValue]:
     """Return the names that a result was unpacked into along with this one."""
     binding = step.binding
     targets = binding.target.holder if binding and binding.unpacked else None
     if binding is None or targets is None or (binding.value and binding.value.items):
         return []
     beside = (Binding(each, binding.value, (*binding.unpacked[:-1], at)) for at, each in enumerate(targets.items))
-    return [Seat(each.target, _given_to(each)) for each in beside]
+    return [OrderedValue(each.target, _given_to(each)) for each in beside]
 
 
 def _given_to(binding: Binding) -> Optional[Expr]:
@@ -140,8 +140,8 @@ def _handed_on_as(step: Expr) -> Optional[str]:
         target = next(given, None)
         if target:
             return label_of(target)
-    seat = next((seat for seat in seats_beside(step) if seat.written == step), None)
-    return seat.counterpart.spelling if seat and seat.counterpart else None
+    passed = next((passed for passed in values_passed_beside(step) if passed.written == step), None)
+    return passed.counterpart.spelling if passed and passed.counterpart else None
 
 
 def _is_given(binding: Binding, step: Expr) -> bool:

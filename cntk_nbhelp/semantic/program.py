@@ -99,7 +99,7 @@ class Program:
         lists = [self.history.runs_with(word) for word in words] or [self.history.runs]
         runs = heapq.merge(*map(reversed, filter(None, lists)), key=lambda run: -run.order)
         replaced = {cell.key for cell in self._waiting}
-        yield from (run for run, _ in groupby(runs) if self.history.stands(run) and run.key not in replaced)
+        yield from (run for run, _ in groupby(runs) if self.history.is_latest_run(run) and run.key not in replaced)
         others = (*self._waiting, *self.history.modules.values())
         yield from (cell for cell in others if not words or not cell.words.isdisjoint(words))
 
@@ -160,7 +160,7 @@ class Program:
         """Return the globals that the code of a cell or module sees."""
         return namespace_of(cell.name) if isinstance(cell, Module) else self.namespace
 
-    def held_instance(self, construction: Expr) -> Any:
+    def live_instance_from(self, construction: Expr) -> Any:
         """Return the object that a call of the user's class made, if something still holds it; or UNKNOWN."""
         return UNKNOWN
 

@@ -132,7 +132,7 @@ class History:
         """Return the last run of the notebook cell that `cell` was a run of."""
         return self.last_runs.get(cell.key, cell)
 
-    def stands(self, run: Cell) -> bool:
+    def is_latest_run(self, run: Cell) -> bool:
         """Return whether it is the last run of a cell that is still in the notebook."""
         return self.latest(run) is run and run.key not in self.deleted
 

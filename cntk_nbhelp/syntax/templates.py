@@ -15,7 +15,7 @@ _USUAL_NAMES = {"C": "cntk", "cntk": "cntk", "np": "numpy", "numpy": "numpy"}
 _QUOTED_OR_BLANK = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*|\s+""")
 
 
-def statements_of(template: str) -> List[Code]:
+def template_statements(template: str) -> List[Code]:
     return Code(Cell(template + "\n")).body
 
 

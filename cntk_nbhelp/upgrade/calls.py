@@ -3,7 +3,8 @@
 import re
 from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence
 
-from cntk_nbhelp.catalog.api_names import OldArgument, OldName, api_names, last
+from cntk_nbhelp.catalog.api_names import OldArgument, OldName, api_names
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.edits import by_keyword, by_position, enclose, remove_item, rename, replace, rewrite_around, unpack
 from cntk_nbhelp.edits.expressions import has_comment_between_arguments
 from cntk_nbhelp.semantic.expr import Expr
@@ -29,7 +30,7 @@ class Rewrite(NamedTuple):
 
 def rewrites(function: str, call: Expr, usage: Usage) -> Iterator[Rewrite]:
     """Yield what must change in a call of a function of 2.7: its whole form first, and then each keyword."""
-    table, name = api_names(), last(function)
+    table, name = api_names(), last_name(function)
     whole = _FORM_REWRITERS[name](table.signatures[name], call, usage) if name in table.signatures else None
     if whole:
         yield whole

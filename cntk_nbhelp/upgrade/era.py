@@ -2,8 +2,8 @@
 
 from typing import Collection, NamedTuple, Sequence, Set
 
-from cntk_nbhelp.catalog.api_names import last
 from cntk_nbhelp.catalog.releases import release_key
+from cntk_nbhelp.catalog.signatures import last_name
 
 from . import calls, layers
 from .statements import Item
@@ -51,7 +51,7 @@ def era_of_calls(usage: Usage, uses: Sequence[Use]) -> Era:
     lacking: Set[str] = set()
     needed: Set[str] = set()
     for use in uses:
-        call, name = use.code.call, last(use.route.path)
+        call, name = use.code.call, last_name(use.route.path)
         if call is None:
             continue
         lacking.update(each.row.gone_in for each in calls.rewrites(use.route.path, call, usage) if each.is_done)

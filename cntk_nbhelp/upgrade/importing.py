@@ -3,7 +3,8 @@
 import re
 from typing import Dict, Iterator, List, Optional, Tuple
 
-from cntk_nbhelp.catalog.api_names import SEQUENCE, api_names, last
+from cntk_nbhelp.catalog.api_names import SEQUENCE, api_names
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.semantic.expr import Expr
 from cntk_nbhelp.semantic.imports import add_imports, spelled_through
 from cntk_nbhelp.syntax.changes import TextEdit
@@ -126,5 +127,5 @@ class Imports:
         bound = [imported.bound for imported in imports if imported and imported.local == name]
         is_taken = name in self._usage.own_names or self._usage.may_be_starred(name)
         return not is_taken and all(
-            last(each) == name and any(form.startswith(f"{each}.") for form in forms) for each in bound
+            last_name(each) == name and any(form.startswith(f"{each}.") for form in forms) for each in bound
         )

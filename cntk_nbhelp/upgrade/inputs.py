@@ -2,7 +2,8 @@
 
 from typing import List, Optional, Sequence
 
-from cntk_nbhelp.catalog.api_names import SEQUENCE, api_names, last
+from cntk_nbhelp.catalog.api_names import SEQUENCE, api_names
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.semantic.expr import Expr
 
 from .era import Era
@@ -60,7 +61,9 @@ def _has_sequence_axis(axes: Expr) -> bool:
 
 def lacks_sequence_input(usage: Usage, paths: Sequence[str]) -> bool:
     """Return whether the program works on sequences that can come only from the default axis."""
-    names = {SEQUENCE if f"{path}.".startswith(f"{SEQUENCE}.") else last(path) for path in paths if path != SEQUENCE}
+    names = {
+        SEQUENCE if f"{path}.".startswith(f"{SEQUENCE}.") else last_name(path) for path in paths if path != SEQUENCE
+    }
     has_own_axis = any(map(_has_sequence_axis, _own_axes(_input_calls(usage))))
     has_other_source = has_own_axis or SEQUENCE_INPUT in paths
     return bool(names & {SEQUENCE, *_OVER_SEQUENCES}) and not has_other_source and "to_sequence" not in names

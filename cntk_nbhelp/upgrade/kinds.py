@@ -2,7 +2,8 @@
 
 from typing import Optional
 
-from cntk_nbhelp.catalog.api_names import api_names, last
+from cntk_nbhelp.catalog.api_names import api_names
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.live.objects import is_cntk
 from cntk_nbhelp.semantic.expr import Expr
 
@@ -38,7 +39,7 @@ def kind_of(code: Expr, usage: Usage, depth: int = MAX_DEPTH) -> Optional[str]:
         return MINIBATCH_DATA if origin.owner.origin.is_method_call("next_minibatch") else None
     use = usage.uses.get(origin.function)
     if use:
-        name = last(use.route.path)
+        name = last_name(use.route.path)
         return LEARNER if name in api_names().exports["cntk.learners"] or name.endswith("_learner") else NODE
     if origin.is_call:  # This applies a layer, or calls a method such as `clone`.
         kind = kind_of(origin.receiver or origin.function, usage, depth - 1)

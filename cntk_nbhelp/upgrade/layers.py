@@ -2,7 +2,7 @@
 
 from typing import Iterator, List
 
-from cntk_nbhelp.catalog.api_names import last
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.edits import append_item, by_keyword, insert_before, prefix, replace, replace_run, suffix
 from cntk_nbhelp.edits.expressions import has_comment_between_arguments, outer_start
 from cntk_nbhelp.semantic.expr import Expr
@@ -83,7 +83,7 @@ def old_steps(usage: Usage) -> Iterator[Expr]:
 def _called_name(code: Expr, usage: Usage) -> str:
     """Return the last name in 2.7 of the CNTK function that the code calls, or nothing."""
     use = usage.uses.get(code.function) if code.is_call else None
-    return last(use.route.path) if use else ""
+    return last_name(use.route.path) if use else ""
 
 
 def _state_first(call: Expr) -> List[TextEdit]:

@@ -2,9 +2,10 @@
 
 from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Set, Union
 
-from cntk_nbhelp.catalog.api_names import SEQUENCE, OldArgument, OldName, Route, api_names, last
+from cntk_nbhelp.catalog.api_names import SEQUENCE, OldArgument, OldName, Route, api_names
 from cntk_nbhelp.catalog.api_wording import argument_story, name_story
 from cntk_nbhelp.catalog.releases import LAST_RELEASE, release_key
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.edits import rename, replace
 from cntk_nbhelp.semantic.expr import Expr
 from cntk_nbhelp.syntax.changes import TextEdit, overlap
@@ -183,7 +184,7 @@ class _UpgradePlanner:
             path = self._plan_arguments(path, call)
         if path.rpartition(".")[0] != SEQUENCE:
             self._features.update(
-                path.split("."), (f"{last(path)}({name})" for name in (call.keywords if call else ()))
+                path.split("."), (f"{last_name(path)}({name})" for name in (call.keywords if call else ()))
             )
         if is_changed or path != route.path:
             text = self._imports.spell(path, use)

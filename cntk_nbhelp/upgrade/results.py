@@ -100,7 +100,7 @@ def _for_uses(result: Expr, uses: ResultUses, place: Optional[int]) -> List[Mean
     return found
 
 
-def at_fault(failed: Expr, usage: Usage) -> Optional[Tuple[Expr, List[Meaning]]]:
+def eval_at_fault(failed: Expr, usage: Usage) -> Optional[Tuple[Expr, List[Meaning]]]:
     """Return the call of `eval` behind a subscript or a reduction that found too few axes, and the change for it."""
     if failed.is_assignment:
         failed = failed.operands[0]

@@ -5,7 +5,8 @@ import functools
 import re
 from typing import Dict, Iterator, List, NamedTuple, Sequence
 
-from cntk_nbhelp.catalog.api_names import api_names, last
+from cntk_nbhelp.catalog.api_names import api_names
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.semantic.program import Program
 from cntk_nbhelp.syntax.cells import Cell, History
 from cntk_nbhelp.syntax.changes import TextEdit
@@ -121,7 +122,9 @@ def _text_remarks(cell: Cell, source: str) -> Iterator[Remark]:
         if line.lstrip().startswith(MARK):
             yield Remark(cell.order, number, line.strip()[len(MARK) :], True)
     table = api_names()
-    gone = {last(row.old) for row in table.names if not table.home(last(row.old)) and "_" in last(row.old)}
+    gone = {
+        last_name(row.old) for row in table.names if not table.home(last_name(row.old)) and "_" in last_name(row.old)
+    }
     for magic in _PYTHON_IN_MAGIC.finditer(source):
         for name in sorted(gone & set(re.findall(r"\w+", magic.group()))):
             text = f"`{name}` is an old name, but the line of a magic is not rewritten."

@@ -3,7 +3,8 @@
 import builtins
 from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Set
 
-from cntk_nbhelp.catalog.api_names import OldName, Route, api_names, last
+from cntk_nbhelp.catalog.api_names import OldName, Route, api_names
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.semantic.bindings import Binding, bindings_in, loop_bindings
 from cntk_nbhelp.semantic.expr import Expr
 from cntk_nbhelp.semantic.program import Program
@@ -50,7 +51,7 @@ class Usage:
 
     def calls(self, *names: str) -> List[Expr]:
         """Return the calls of CNTK's functions that have one of these last names in 2.7."""
-        return [use.code.call for use in self.uses.values() if use.code.call and last(use.route.path) in names]
+        return [use.code.call for use in self.uses.values() if use.code.call and last_name(use.route.path) in names]
 
     def is_as_first_written(self, code: Expr) -> bool:
         """Return whether every run of its cell had its statement, so that no fix has changed that yet."""

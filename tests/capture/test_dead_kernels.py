@@ -137,7 +137,7 @@ def test_old_records_of_dead_processes_are_aged_out(records):
     kept = [f"{old}-{os.getpid()}-0-a", f"{int(time.time())}-{dead}-0-b", "notes"]
     for name in (*kept, f"{old}-{dead}-0-c"):
         (records / name).mkdir(parents=True)
-    assert crash_record.left_behind(shell=None) == []
+    assert crash_record.dead_kernel_folders(shell=None) == []
     assert sorted(path.name for path in records.iterdir()) == sorted(kept)
 
 

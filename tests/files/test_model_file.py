@@ -60,7 +60,7 @@ def zipped():
 @pytest.mark.parametrize(
     ("kind", "data"),
     [
-        (model_file.NOTHING, b""),
+        (model_file.EMPTY_FILE, b""),
         (model_file.ZIP, zipped()),
         (model_file.ARCHIVE, gzip.compress(b"weights")),
         (model_file.ARCHIVE, tarfile.TarInfo("model").tobuf()),

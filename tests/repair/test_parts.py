@@ -15,7 +15,7 @@ from cntk_nbhelp.repair.draft import Change, Draft, Part
 from cntk_nbhelp.repair.project import Project
 from cntk_nbhelp.repair.scripts import paragraphs
 from cntk_nbhelp.repair.stops import Stop, is_further
-from cntk_nbhelp.repair.upgrading import marked, unconverted, upgraded
+from cntk_nbhelp.repair.upgrading import remarks_still_open, upgraded, with_remark_comments
 
 
 def draft(*sources):
@@ -123,6 +123,6 @@ def test_an_open_meaning_outlasts_a_fix_for_something_else_on_its_line(tmp_path)
     project = Project(str(tmp_path / "old.ipynb"), old.parts)
     first = upgraded(old, project, with_helpers=True)
     last = first.draft.with_texts({"2": "out = z.eval(X)\nprint(out[0])"}, [])
-    (remark,) = left = unconverted(first, last, project, with_helpers=True)
+    (remark,) = left = remarks_still_open(first, last, project, with_helpers=True)
     assert "first sample" in remark.text
-    assert marked(last, left, with_helpers=True).texts["2"].split("\n")[1].startswith("# Not converted")
+    assert with_remark_comments(last, left, with_helpers=True).texts["2"].split("\n")[1].startswith("# Not converted")

@@ -53,7 +53,7 @@ def test_an_earlier_run_of_a_cell_is_not_part_of_the_notebook():
     history = program_of().history
     for number, source in enumerate(["n = 1", "n = 2"], 1):
         history.add(Cell(source, number, "same-id"))
-    assert [cell.source for cell in history.runs if history.stands(cell)] == ["n = 2"]
+    assert [cell.source for cell in history.runs if history.is_latest_run(cell)] == ["n = 2"]
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@
 import sys
 from typing import List, Optional
 
-from cntk_nbhelp.catalog.api_answers import Answer, answer_for
+from cntk_nbhelp.catalog.api_answers import ApiAnswer, answer_for
 from cntk_nbhelp.catalog.api_names import SEQUENCE, SEQUENCE_ATTRIBUTE, OldName
 from cntk_nbhelp.catalog.store import bundled
 from cntk_nbhelp.ruleapi import ErrorContext
 
 
-def table_answer(ctx: ErrorContext) -> Optional[Answer]:
+def table_answer(ctx: ErrorContext) -> Optional[ApiAnswer]:
     """Return what the table says of the missing name, if that is a matter for the entry being asked."""
     if not (ctx.is_cntk_error or is_undefined_beside_cntk(ctx)):
         return None
@@ -20,7 +20,7 @@ def table_answer(ctx: ErrorContext) -> Optional[Answer]:
     return answer if answer and answer.entry_id == ctx.entry.id else None
 
 
-def rename_for(answer: Answer) -> List[OldName]:
+def rename_for(answer: ApiAnswer) -> List[OldName]:
     """Return the rename that the answer proposes, if it leads to a name in CNTK."""
     path = answer.successor.replace(SEQUENCE_ATTRIBUTE, SEQUENCE)
     return [OldName(answer.name, path)] if path.startswith("cntk.") else []

@@ -1,7 +1,7 @@
 from itertools import takewhile
 from typing import List, NamedTuple, Optional, Sequence, Tuple
 
-from cntk_nbhelp.catalog.api_answers import nearest
+from cntk_nbhelp.catalog.api_answers import nearest_name
 from cntk_nbhelp.catalog.api_names import api_names
 from cntk_nbhelp.catalog.signatures import signature_of
 from cntk_nbhelp.facts.upgrading import cells_in_use
@@ -142,7 +142,7 @@ def _parameter_for(ctx: ErrorContext, keyword: str, parameters: Sequence[str]) -
     for name in api_names().borrowed_keywords.get(keyword, ()):
         if name in parameters:
             return name, ctx.say("borrowed", keyword=keyword, parameter=name)
-    near, last_word = nearest(keyword, parameters), keyword.rpartition("_")[2]
+    near, last_word = nearest_name(keyword, parameters), keyword.rpartition("_")[2]
     if not near and last_word in _MEANINGFUL_ENDINGS and last_word in parameters:
         near = last_word
     longer = [name for name in parameters if name.partition("_")[0] == keyword]

@@ -1,6 +1,6 @@
 from typing import Any, Dict, List, Optional
 
-from cntk_nbhelp.catalog.api_answers import nearest
+from cntk_nbhelp.catalog.api_answers import nearest_name
 from cntk_nbhelp.facts.upgrading import namesakes
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, code, edits, live
 
@@ -48,7 +48,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         meant = _BORROWED[name]
         return ctx.finding("borrowed", fixes=[ctx.fix("use", meant=meant, **slots)], meant=meant, **slots)
     likeness = 0.6 if _is_enumeration(cls) else 0.75  # An enumeration has few members, and they differ widely.
-    meant = nearest(name, members, likeness) or next((member for member in members if name in member), "")
+    meant = nearest_name(name, members, likeness) or next((member for member in members if name in member), "")
     if not meant:
         return ctx.finding("listing", members=", ".join(map(code, members[:_MAX_LISTED])), **slots)
     changes = []

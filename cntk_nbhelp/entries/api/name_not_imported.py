@@ -3,7 +3,7 @@ import math
 import sys
 from typing import Optional
 
-from cntk_nbhelp.catalog.api_answers import nearest
+from cntk_nbhelp.catalog.api_answers import nearest_name
 from cntk_nbhelp.catalog.api_names import SEPARATE_MODULES, api_names
 from cntk_nbhelp.facts.upgrading import Imported, grouped, is_graph_node, namesakes, usage_of
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, code, edits, live
@@ -70,7 +70,7 @@ def _misspelt(ctx: ErrorContext, use: Expr) -> Optional[Finding]:
     may_be_own = name in usage.own_names or table.home(name) or len(name) < _SHORTEST_MISSPELT
     if use.call is None or may_be_own or not usage.cntk_items:
         return None
-    near = nearest(name, [each for each in ctx.namespace if type(each) is str], likeness=0.8)
+    near = nearest_name(name, [each for each in ctx.namespace if type(each) is str], likeness=0.8)
     if not table.home(near) or near in usage.own_names:
         return None
     fix = ctx.fix("write", [edits.replace(each, near) for each in namesakes(ctx, use)], near=near)

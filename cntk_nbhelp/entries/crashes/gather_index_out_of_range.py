@@ -1,7 +1,7 @@
 import re
 from typing import List, Optional
 
-from cntk_nbhelp.facts.tensors import declared_shape
+from cntk_nbhelp.facts.tensors import shape_in_call
 from cntk_nbhelp.ruleapi import CrashContext, Expr, Finding, FixDraft, edits, roles
 
 _BOUNDS = re.compile(r"Indices map out of bounds\. (\d+) >= (\d+)")
@@ -29,7 +29,7 @@ def on_crash(ctx: CrashContext) -> Optional[Finding]:
 
 def _table_rows(gather: Expr, ctx: CrashContext) -> Optional[int]:
     table = gather["reference"]
-    shape = declared_shape(table.origin, ctx) if table and table.origin.is_call_of(*roles.DECLARATIONS) else None
+    shape = shape_in_call(table.origin, ctx) if table and table.origin.is_call_of(*roles.DECLARATIONS) else None
     return shape[0] if shape else None
 
 

@@ -5,7 +5,7 @@ from typing import Any, Iterator, List, Optional
 
 from cntk_nbhelp.facts.at_source import Conversion, converted_in_helper, converted_once
 from cntk_nbhelp.facts.fed_data import AS_IT_IS, CHANNELS_FIRST, ONE_HOT, RESHAPE, TRANSPOSE, is_pandas, without_ones
-from cntk_nbhelp.facts.feed import Fed, Feed, feed_of, pending_feeds
+from cntk_nbhelp.facts.feed import Feed, FeedItem, feed_of, pending_feeds
 from cntk_nbhelp.facts.misfits import Misfit, converted, converted_where_fed, misfits_in
 from cntk_nbhelp.facts.sources import parameter_behind, sliced_from, sources_of
 from cntk_nbhelp.ruleapi import UNKNOWN, Binding, ErrorContext, Expr, FixDraft, live
@@ -19,7 +19,7 @@ def find_misfit(ctx: ErrorContext, layout: str) -> Optional[Misfit]:
     return next((misfit for misfit in misfits_in(feed) if misfit.layout == layout), None) if feed else None
 
 
-def conversion_fixes(ctx: ErrorContext, item: Fed, phrase: str = "convert", **slots: Any) -> List[FixDraft]:
+def conversion_fixes(ctx: ErrorContext, item: FeedItem, phrase: str = "convert", **slots: Any) -> List[FixDraft]:
     """Return the fixes that convert all data that needs it, here and in later calls that feed the same inputs."""
     feed = feed_of(ctx)
     feed = feed and feed._replace(items=[_at_the_caller(ctx, each) for each in feed.items])
@@ -36,7 +36,7 @@ def conversion_fixes(ctx: ErrorContext, item: Fed, phrase: str = "convert", **sl
     return [*earlier, where_fed]
 
 
-def _at_the_caller(ctx: ErrorContext, item: Fed) -> Fed:
+def _at_the_caller(ctx: ErrorContext, item: FeedItem) -> FeedItem:
     """Return the item, traced to the caller's argument if it is fed in a function that has worked before.
 
     Such a function is right, so the conversion belongs in its caller.
@@ -73,7 +73,7 @@ def _later_misfits(ctx: ErrorContext, failed: Feed) -> Iterator[Misfit]:
             yield from (misfit for misfit in misfits_in(readable) if misfit.item.variable in failed.wanted)
 
 
-def _with_stand_in_data(ctx: ErrorContext, item: Fed, failed: Feed) -> Fed:
+def _with_stand_in_data(ctx: ErrorContext, item: FeedItem, failed: Feed) -> FeedItem:
     """Return the item, with a stand-in for data that is not computed yet.
 
     That is the value of the same expression in the failed call, or else the array that the data is sliced from.

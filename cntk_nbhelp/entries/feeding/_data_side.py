@@ -4,7 +4,7 @@ from itertools import permutations
 from typing import Any, List, NamedTuple, Optional
 
 from cntk_nbhelp.facts.fed_data import data_shape, is_pandas
-from cntk_nbhelp.facts.feed import Fed, Feed, pending_feeds
+from cntk_nbhelp.facts.feed import Feed, FeedItem, pending_feeds
 from cntk_nbhelp.facts.written_shapes import makers_of, transposition
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, TextEdit, edits, handovers, live, ref, uses
 
@@ -19,7 +19,7 @@ class StrayColumn(NamedTuple):
     reason: str  # This is the key of the phrase that tells what it holds.
 
 
-def axis_order_for(item: Fed) -> Optional[TextEdit]:
+def axis_order_for(item: FeedItem) -> Optional[TextEdit]:
     """Return the edit to the `transpose` behind the data that would make it fit, keeping equal sizes in order."""
     shape, sample = data_shape(item.data) or (), item.variable.shape
     written = next(filter(None, map(transposition, makers_of(item.data_code))), None)
@@ -32,7 +32,7 @@ def axis_order_for(item: Fed) -> Optional[TextEdit]:
     return edits.replace_run(written[0], written[-1], ", ".join(map(str, right))) if right else None
 
 
-def broadcast_vector(item: Fed) -> Optional[Expr]:
+def broadcast_vector(item: FeedItem) -> Optional[Expr]:
     """Return the one flat array in the arithmetic that made a square table, where a column was meant."""
     rows, *columns = data_shape(item.data) or (0,)
     if item.variable.shape != (1,) or columns != [rows]:
@@ -42,7 +42,7 @@ def broadcast_vector(item: Fed) -> Optional[Expr]:
     return flat[0] if len(flat) == 1 else None
 
 
-def stray_column(feed: Feed, item: Fed) -> Optional[StrayColumn]:
+def stray_column(feed: Feed, item: FeedItem) -> Optional[StrayColumn]:
     """Return the one column too many, if it numbers the rows or repeats what another input is fed."""
     data = item.data
     if not live.is_array(data) or data.ndim < 2 or item.variable.shape != (data.shape[-1] - 1,):
@@ -71,7 +71,7 @@ def _are_row_numbers(column: List[Any]) -> bool:
     return all(value % 1 == 0 for value in column) and len(set(column)) == len(column)
 
 
-def without_column(ctx: ErrorContext, item: Fed, stray: StrayColumn) -> List[TextEdit]:
+def without_column(ctx: ErrorContext, item: FeedItem, stray: StrayColumn) -> List[TextEdit]:
     """Return the edits that leave a column out: where the columns are picked, or else in each feed."""
     written, width = item.data_code, item.data.shape[-1]
     if written is None:
@@ -90,7 +90,7 @@ def without_column(ctx: ErrorContext, item: Fed, stray: StrayColumn) -> List[Tex
     return [edits.wrap(place, ref("numpy.delete"), str(stray.place), "axis=-1") for place in places if place]
 
 
-def without_slice(item: Fed) -> Optional[TextEdit]:
+def without_slice(item: FeedItem) -> Optional[TextEdit]:
     """Return the edit that feeds whole rows in place of a slice of them, if those fit.
 
     Where other code also picks columns of that array, some of them may be the labels, and the slice is meant.

@@ -3,7 +3,7 @@
 from typing import Any, List, NamedTuple, Optional
 
 from cntk_nbhelp.facts.fed_data import batch_size, data_shape
-from cntk_nbhelp.facts.feed import Fed, Feed
+from cntk_nbhelp.facts.feed import Feed, FeedItem
 from cntk_nbhelp.facts.inputs import declaration, declared_shape
 from cntk_nbhelp.facts.layers import last_layer_sizes, output_layer, sizes_behind
 from cntk_nbhelp.facts.made_up_data import is_reached, later_repeats
@@ -12,13 +12,13 @@ from cntk_nbhelp.facts.written_shapes import size_in_data
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, FixDraft, edits, handovers, live, loops, roles, uses
 
 
-def holds_labels(feed: Feed, item: Fed) -> bool:
+def holds_labels(feed: Feed, item: FeedItem) -> bool:
     """Return whether the input is one that a Trainer's loss has, and its model has not."""
     model = feed.trained_model
     return model is not None and item.variable not in model.arguments
 
 
-def counts_samples(item: Fed) -> bool:
+def counts_samples(item: FeedItem) -> bool:
     """Return whether the input's shape seems to include the batch axis. Three axes may be those of an image."""
     shape, declared = data_shape(item.data) or (), item.variable.shape
     is_alike = len(shape) == len(declared) and shape[1:] == declared[1:]
@@ -36,7 +36,7 @@ def without_batch_axis(ctx: ErrorContext, feed: Feed) -> Optional[FixDraft]:
     return ctx.fix("without_batch_axis", changes, inputs=inputs)
 
 
-def redeclared(ctx: ErrorContext, feed: Feed, item: Fed, shape: live.Shape) -> Optional[FixDraft]:
+def redeclared(ctx: ErrorContext, feed: Feed, item: FeedItem, shape: live.Shape) -> Optional[FixDraft]:
     """Return the fix that gives an input this shape."""
     written, old = _own_shape(ctx, item.variable), item.variable.shape
     if written is None:
@@ -125,7 +125,7 @@ def sizes_borne_out(ctx: ErrorContext, feed: Feed) -> List[Expr]:
     return [size for size in fitting_sizes(ctx, feed) if size.origin not in settings or not size.origin.is_literal]
 
 
-def sizes_that_follow(ctx: ErrorContext, feed: Feed, item: Fed) -> List[Expr]:
+def sizes_that_follow(ctx: ErrorContext, feed: Feed, item: FeedItem) -> List[Expr]:
     """Return the sizes that would change along with an input's: the last layer's, and those of other unfit inputs."""
     unfit = (declared_shape(ctx, each.variable) for each in feed.used if not batch_size(each.data, each.variable))
     is_target = holds_labels(feed, item) or (len(feed.wanted) == 1 and live.is_cntk(feed.target, "Trainer"))

@@ -3,7 +3,7 @@
 from typing import Any, Iterable, List, Optional, Sequence
 
 from cntk_nbhelp.facts.fed_data import data_shape
-from cntk_nbhelp.facts.feed import Fed
+from cntk_nbhelp.facts.feed import FeedItem
 from cntk_nbhelp.facts.inputs import declaration
 from cntk_nbhelp.facts.sources import sources_of
 from cntk_nbhelp.ruleapi import Context, Excerpt, Finding, FixDraft, code, live
@@ -11,13 +11,13 @@ from cntk_nbhelp.ruleapi import Context, Excerpt, Finding, FixDraft, code, live
 Fixes = Iterable[Optional[FixDraft]]
 
 
-def data_finding(ctx: Context, item: Fed, variant: str = "", fixes: Fixes = (), **slots: Any) -> Finding:
+def data_finding(ctx: Context, item: FeedItem, variant: str = "", fixes: Fixes = (), **slots: Any) -> Finding:
     """Return the entry's finding about one input's data, with the slots `{data}` and `{input}` filled."""
     slots.update(data=data_label(ctx, item), input=item.variable)
     return ctx.finding(variant, at=item.data_code, fixes=fixes, evidence=provenance(ctx, item), **slots)
 
 
-def shape_finding(ctx: Context, item: Fed, variant: str = "", fixes: Fixes = (), **slots: Any) -> Finding:
+def shape_finding(ctx: Context, item: FeedItem, variant: str = "", fixes: Fixes = (), **slots: Any) -> Finding:
     """Return a `data_finding` that also shows the declaration, and compares `{shape}` with the input's `{sample}`."""
     slots = {"shape": data_shape(item.data), "sample": item.variable.shape, **slots}
     finding = data_finding(ctx, item, variant, fixes, **slots)
@@ -29,7 +29,7 @@ def shape_finding(ctx: Context, item: Fed, variant: str = "", fixes: Fixes = (),
     )
 
 
-def data_label(ctx: Context, item: Fed) -> str:
+def data_label(ctx: Context, item: FeedItem) -> str:
     """Return what a card calls the data: its code, or else its name or a general phrase."""
     if item.data_code:
         return code(item.data_code.text)
@@ -50,7 +50,7 @@ def declaration_excerpts(ctx: Context, variable: Any) -> Sequence[Excerpt]:
     return [origin.excerpt(f"samples of shape {live.shape_text(variable.shape)}")] if origin else []
 
 
-def provenance(ctx: Context, item: Fed) -> List[str]:
+def provenance(ctx: Context, item: FeedItem) -> List[str]:
     """Return a sentence on where the data comes from, as far back as the names lead."""
     bindings = {code(name.text): name.binding for name in sources_of(item.data_code)}
     places = {name: each.target.where for name, each in bindings.items() if each and each.target.is_name}

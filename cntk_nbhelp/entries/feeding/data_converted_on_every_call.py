@@ -1,7 +1,7 @@
 import sys
 from typing import Iterator, List, Optional
 
-from cntk_nbhelp.facts.feed import fed, fed_by_calling
+from cntk_nbhelp.facts.feed import data_fed, fed_by_calling
 from cntk_nbhelp.facts.sources import arrays_behind
 from cntk_nbhelp.ruleapi import CellContext, Expr, Finding, edits, live, ref, roles
 
@@ -20,7 +20,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
     if not any(type(key) is tuple and TRIGGER_OUTPUT in key[0] and "float32" in key[0] for key in warned):
         return
     has_just_warned = TRIGGER_OUTPUT in ctx.cntk_output
-    pairs = [*fed(ctx, *roles.FEEDING), *(fed_by_calling(ctx) if has_just_warned else ())]
+    pairs = [*data_fed(ctx, *roles.FEEDING), *(fed_by_calling(ctx) if has_just_warned else ())]
     found = [(key, doubles) for key, data in pairs if not _takes_doubles(ctx, key) for doubles in _doubles_behind(data)]
     for key, doubles in found:
         binding = doubles.binding

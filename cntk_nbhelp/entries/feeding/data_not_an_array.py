@@ -1,7 +1,7 @@
 from typing import Any, List, Optional
 
 from cntk_nbhelp.facts.fed_data import is_image, is_pandas
-from cntk_nbhelp.facts.feed import Fed, inputs_fed
+from cntk_nbhelp.facts.feed import FeedItem, inputs_fed
 from cntk_nbhelp.ruleapi import UNKNOWN, ErrorContext, Finding, FixDraft, edits, live
 
 from ._conversions import conversion_fixes
@@ -19,7 +19,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     return None
 
 
-def _fixes(ctx: ErrorContext, item: Fed) -> List[FixDraft]:
+def _fixes(ctx: ErrorContext, item: FeedItem) -> List[FixDraft]:
     if live.type_name(item.data) in _ITERATORS and item.data_code:
         return [ctx.fix("collect", edits.wrap(item.data_code, "list"), data=item.data_code)]
     if type(item.data) is dict and item.key is None and ctx.failing:

@@ -1,7 +1,7 @@
 from typing import List, Optional
 
 from cntk_nbhelp.facts.fed_data import data_shape, holds_text, is_pandas, leading_values
-from cntk_nbhelp.facts.feed import Fed, inputs_fed
+from cntk_nbhelp.facts.feed import FeedItem, inputs_fed
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, code, live
 
 from ._conversions import conversion_fixes
@@ -19,7 +19,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     return data_finding(ctx, item, "text", fixes, columns=_text_columns(ctx, item) or None)
 
 
-def _text_columns(ctx: ErrorContext, item: Fed) -> List[str]:
+def _text_columns(ctx: ErrorContext, item: FeedItem) -> List[str]:
     """Return a label for each column of the data that holds text."""
     shape = data_shape(item.data) or ()
     if len(shape) != 2:

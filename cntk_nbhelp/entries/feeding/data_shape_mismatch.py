@@ -9,9 +9,18 @@ from cntk_nbhelp.facts.fed_data import (
     leading_values,
     step_shape,
 )
-from cntk_nbhelp.facts.feed import Fed, Feed, feed_of, inputs_fed
+from cntk_nbhelp.facts.feed import Feed, FeedItem, feed_of, inputs_fed
 from cntk_nbhelp.facts.made_up_data import resized
-from cntk_nbhelp.facts.mixups import BORROWED, Choice, likely, other_object, own, ranked, serves_other_ends, size_mixups
+from cntk_nbhelp.facts.mixups import (
+    BORROWED,
+    Choice,
+    has_other_uses,
+    likely_choices,
+    other_object,
+    own_choice,
+    ranked,
+    size_mixups,
+)
 from cntk_nbhelp.facts.sources import parameter_behind, row_counter
 from cntk_nbhelp.facts.trainer import used_trainers
 from cntk_nbhelp.facts.written_shapes import is_cut_into_windows, size_in_data
@@ -70,7 +79,7 @@ def _fits(shape: live.Shape, variable: Any) -> bool:
     return fits(shape[1:] if has_steps else shape, variable.shape)
 
 
-def _has_ragged_steps_last(item: Fed) -> bool:
+def _has_ragged_steps_last(item: FeedItem) -> bool:
     """Return whether the sequences differ in their last size, and all start with the size of a step."""
     if type(item.data) is not list or not live.has_sequence_axis(item.variable):
         return False
@@ -78,7 +87,7 @@ def _has_ragged_steps_last(item: Fed) -> bool:
     return len(shapes) > 1 and all(len(shape) == 2 and shape[:1] == item.variable.shape for shape in shapes)
 
 
-def _transposed_sequences(ctx: ErrorContext, item: Fed) -> Finding:
+def _transposed_sequences(ctx: ErrorContext, item: FeedItem) -> Finding:
     """Return the finding for sequences that have their steps last.
 
     It has no edit, since whatever else is cut from the sequences must be transposed with them.
@@ -88,7 +97,7 @@ def _transposed_sequences(ctx: ErrorContext, item: Fed) -> Finding:
     return shape_finding(ctx, item, "ragged_steps_last", [ctx.fix("transpose_each")], shape=shape, place=place)
 
 
-def _swapped_reshape(ctx: ErrorContext, item: Fed, shape: live.Shape) -> Optional[FixDraft]:
+def _swapped_reshape(ctx: ErrorContext, item: FeedItem, shape: live.Shape) -> Optional[FixDraft]:
     """Return the fix for `rows.reshape(-1, len(rows))`, which has the number of samples last."""
     made = item.data_code.origin if item.data_code else None
     if not (made and made.is_method_call("reshape")) or shape[:-1] != item.variable.shape:
@@ -99,7 +108,7 @@ def _swapped_reshape(ctx: ErrorContext, item: Fed, shape: live.Shape) -> Optiona
     return ctx.fix("swap_sizes", edits.swap(sizes[0], sizes[1]))
 
 
-def _mismatch(ctx: ErrorContext, feed: Feed, item: Fed, shape: live.Shape) -> Finding:
+def _mismatch(ctx: ErrorContext, feed: Feed, item: FeedItem, shape: live.Shape) -> Finding:
     """Return the finding for data of this shape, with its likeliest cause and the fixes in order of likelihood."""
     rank, written = len(item.variable.shape), item.data_code
     is_batch = len(shape) > rank and (shape[1:-rank] in ((), (1,)) or live.has_sequence_axis(item.variable))
@@ -142,7 +151,7 @@ def _mismatch(ctx: ErrorContext, feed: Feed, item: Fed, shape: live.Shape) -> Fi
 
 
 def resizings_for(
-    ctx: ErrorContext, feed: Feed, item: Fed, given: live.Shape, encoding: Optional[FixDraft] = None
+    ctx: ErrorContext, feed: Feed, item: FeedItem, given: live.Shape, encoding: Optional[FixDraft] = None
 ) -> List[FixDraft]:
     """Return the fixes that resize the declaration or the data, the likeliest first.
 
@@ -165,8 +174,8 @@ def resizings_for(
     elif (
         made
         and made.origin.is_literal
-        and handovers.seats_beside(made.origin)
-        and not serves_other_ends(made.origin, made)
+        and handovers.values_passed_beside(made.origin)
+        and not has_other_uses(made.origin, made)
     ):
         change = edits.replace(made.origin, str(sample[-1]))
         for_data.append(Choice(ctx.fix("remake", change, count=sample[-1])._replace(chain=made.trail)))
@@ -180,11 +189,11 @@ def resizings_for(
     remade = ranked(*for_data) or ([ctx.fix("resize", made_up, sample=sample)] if made_up else [])
     if not given or is_shape_proven_by_training(ctx, feed, item.variable):
         return remade
-    for_input = [own(redeclared(ctx, feed, item, given))]
+    for_input = [own_choice(redeclared(ctx, feed, item, given))]
     if declared:
         along, kept = sizes_that_follow(ctx, feed, item), sizes_borne_out(ctx, feed)
         bound = sizes_bound_to(ctx, feed, item.variable)
-        for_input += likely(size_mixups(declared.written, declared.wanted, made, along, kept, bound))
+        for_input += likely_choices(size_mixups(declared.written, declared.wanted, made, along, kept, bound))
         if is_size_fixed_by_graph(feed, item.variable):
             for_input = [each for each in for_input if each and not _changes_only(each, declared.written)]
             if made_up and not holds_labels(feed, item):  # The graph has a reason for its size, and noise has none.
@@ -197,7 +206,7 @@ def _changes_only(choice: Choice, size: Expr) -> bool:
     return all(change == edits.replace(size, change.text) for change in choice.fix.changes)
 
 
-def _other_batch(item: Fed) -> Optional[Choice]:
+def _other_batch(item: FeedItem) -> Optional[Choice]:
     """Return the choice that feeds another of the user's streams or arrays, one that fits the input."""
     if live.is_cntk(item.data, "MinibatchData") and item.data_code:
         return other_object(item.data_code.origin.index, lambda stream: is_stream_for(stream, item.variable))
@@ -221,7 +230,7 @@ def _widened_one_hot(ctx: ErrorContext, labels: Expr, classes: int) -> Optional[
     return None
 
 
-def _likely_cause(ctx: ErrorContext, feed: Feed, item: Fed, shape: live.Shape) -> str:
+def _likely_cause(ctx: ErrorContext, feed: Feed, item: FeedItem, shape: live.Shape) -> str:
     """Return the key of the phrase that names the likeliest cause of the mismatch."""
     sample = item.variable.shape
     if _has_steps_last(item.variable, shape):

@@ -2,9 +2,9 @@ from itertools import combinations
 from typing import List, Optional
 
 from cntk_nbhelp.facts.fed_data import batch_size, data_shape, step_shape
-from cntk_nbhelp.facts.feed import Fed, inputs_fed
+from cntk_nbhelp.facts.feed import FeedItem, inputs_fed
 from cntk_nbhelp.facts.inputs import declared_shape
-from cntk_nbhelp.facts.mixups import BESIDE, POSSIBLE, crossing, own, ranked
+from cntk_nbhelp.facts.mixups import BESIDE, POSSIBLE, own_choice, ranked, swap_between
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, edits
 
 from ._conversions import has_worked
@@ -29,26 +29,26 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     return None
 
 
-def _fixes(ctx: ErrorContext, first: Fed, second: Fed) -> List[FixDraft]:
+def _fixes(ctx: ErrorContext, first: FeedItem, second: FeedItem) -> List[FixDraft]:
     """Return the swap in the feed, and those where the data, inputs or sizes were handed over side by side."""
     one, other = first.data_code or first.key_code, second.data_code or second.key_code
     in_feed = ctx.fix("swap", edits.swap(one, other) if one and other else [], inputs=[first.variable, second.variable])
     sizes = declared_shape(ctx, first.variable), declared_shape(ctx, second.variable)
     pairs = ((first.data_code, second.data_code), (first.key_code, second.key_code), sizes)
-    earlier = filter(None, (crossing(mine, theirs) for mine, theirs in pairs if mine and theirs))
+    earlier = filter(None, (swap_between(mine, theirs) for mine, theirs in pairs if mine and theirs))
     # A function that has worked before is right, so its caller is not.
     grounds = BESIDE if one and has_worked(ctx, one.enclosing_function) else POSSIBLE
     likely = (choice._replace(grounds=grounds) for choice in earlier)
-    return ranked(own(in_feed), *likely)
+    return ranked(own_choice(in_feed), *likely)
 
 
-def _given_words(ctx: ErrorContext, item: Fed, other: Fed) -> str:
+def _given_words(ctx: ErrorContext, item: FeedItem, other: FeedItem) -> str:
     """Return the words for what an input was given, and for the other input that this would fit."""
     data, shape = data_label(ctx, item), data_shape(item.data) or step_shape(item.data, other.variable)
     return ctx.say("given", input=item.variable, data=data, shape=shape, other=other.variable)
 
 
-def _order_note(ctx: ErrorContext, item: Fed) -> Optional[str]:
+def _order_note(ctx: ErrorContext, item: FeedItem) -> Optional[str]:
     """Return a sentence on the order of the inputs, if the feed relies on that."""
     made = item.key_code
     if made and made.binding and made.binding.value:

@@ -2,7 +2,7 @@ from typing import Optional
 
 from cntk_nbhelp.facts.fed_data import TRANSPOSE
 from cntk_nbhelp.facts.inputs import declared_shape
-from cntk_nbhelp.facts.mixups import crossing, own, ranked
+from cntk_nbhelp.facts.mixups import own_choice, ranked, swap_between
 from cntk_nbhelp.facts.sources import row_counter
 from cntk_nbhelp.facts.written_shapes import count_in_data, size_in_data
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, code, edits
@@ -22,7 +22,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     array = next((part for part in size.parts if row_counter(part) == size), None) if size else None
     if not (size and array):
         first, last = count_in_data(item.data_code, rows), size_in_data(item.data_code, columns)
-        fixes = ranked(crossing(first, last) if first and last else None, *map(own, conversion_fixes(ctx, item)))
+        fixes = ranked(
+            swap_between(first, last) if first and last else None, *map(own_choice, conversion_fixes(ctx, item))
+        )
         return shape_finding(ctx, item, "", fixes, needed=(columns, rows), columns=columns)
     width = f"{array.operand}.shape[1]"
     fixes = [ctx.fix("declare", edits.replace(size, width), input=item.variable, width=code(width))]

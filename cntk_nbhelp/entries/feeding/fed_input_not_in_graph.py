@@ -1,6 +1,6 @@
 from typing import Iterator
 
-from cntk_nbhelp.facts.feed import fed, inputs_of
+from cntk_nbhelp.facts.feed import data_fed, inputs_of
 from cntk_nbhelp.ruleapi import CellContext, Finding, live
 
 TRIGGER_NAMES = ()
@@ -13,7 +13,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
     if len(trainers) != 1 or len(ctx.calls_run("cntk.Trainer.train_minibatch")) != 1:
         return
     used = inputs_of(trainers[0], "train_minibatch")
-    for key, _ in fed(ctx, "cntk.Trainer.train_minibatch"):
+    for key, _ in data_fed(ctx, "cntk.Trainer.train_minibatch"):
         variable = live.as_variable(ctx.value(key))
         if variable is not None and variable not in used:
             yield ctx.finding(at=key, input=key)

@@ -1,9 +1,9 @@
 from typing import Any, List, Optional
 
 from cntk_nbhelp.facts.fed_data import sample_count
-from cntk_nbhelp.facts.feed import Fed, Feed, feed_of
+from cntk_nbhelp.facts.feed import Feed, FeedItem, feed_of
 from cntk_nbhelp.facts.inputs import is_input
-from cntk_nbhelp.facts.mixups import exchange, own, ranked
+from cntk_nbhelp.facts.mixups import own_choice, ranked, swap_with_fitting
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, code, live
 
 from ._describing import declared
@@ -19,11 +19,11 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if feed is None or item is None or not feed.missing:
         return None
     sources = [each for each in feed.wanted if live.is_cntk(item.key, "Function") and live.depends_on(item.key, each)]
-    swap = exchange(item.key_code, lambda other: any(live.same(other, each) for each in feed.missing))
+    swap = swap_with_fitting(item.key_code, lambda other: any(live.same(other, each) for each in feed.missing))
     return ctx.finding(
         "swapped" if swap else "",
         at=item.key_code,
-        fixes=ranked(swap, *map(own, _fixes(ctx, feed, item, sources))),
+        fixes=ranked(swap, *map(own_choice, _fixes(ctx, feed, item, sources))),
         evidence=[ctx.say("unfed", declared=declared(ctx, variable)) for variable in feed.missing],
         given=item.key_code or ctx.label(item.key, "a key"),
         description=live.describe(item.key),
@@ -31,7 +31,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     )
 
 
-def _fixes(ctx: ErrorContext, feed: Feed, item: Fed, sources: List[Any]) -> List[Optional[FixDraft]]:
+def _fixes(ctx: ErrorContext, feed: Feed, item: FeedItem, sources: List[Any]) -> List[Optional[FixDraft]]:
     """Return the fixes that key the data by the one missing input that it fits.
 
     `sources` are the inputs that the wrong key is computed from.

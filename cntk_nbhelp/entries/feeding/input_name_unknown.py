@@ -2,7 +2,7 @@ import difflib
 from typing import Any, List, Optional, Tuple
 
 from cntk_nbhelp.facts.fed_data import sample_count
-from cntk_nbhelp.facts.feed import Fed, Feed, feed_of, pending_feeds
+from cntk_nbhelp.facts.feed import Feed, FeedItem, feed_of, pending_feeds
 from cntk_nbhelp.facts.inputs import declaration, own_declaration
 from cntk_nbhelp.facts.strings import quoted
 from cntk_nbhelp.facts.trainer import has_trained
@@ -24,7 +24,7 @@ from cntk_nbhelp.ruleapi import (
 
 from ._stray_keys import expression_for, table_for
 
-MeantInputs = List[Tuple[Fed, Any]]  # Each unknown name is paired with the input that it stands for.
+MeantInputs = List[Tuple[FeedItem, Any]]  # Each unknown name is paired with the input that it stands for.
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
@@ -171,7 +171,7 @@ def _meant_inputs(ctx: ErrorContext, feed: Feed) -> MeantInputs:
     return pairs
 
 
-def _input_for(ctx: ErrorContext, item: Fed, free: List[Any]) -> Optional[Any]:
+def _input_for(ctx: ErrorContext, item: FeedItem, free: List[Any]) -> Optional[Any]:
     """Return the input whose Python name is the key, or else that the data fits, or whose `name=` is spelled alike."""
     readings = (
         [each for each in free if ctx.name_of(each) == item.key],

@@ -3,7 +3,7 @@ from typing import Any, List, Optional
 
 from cntk_nbhelp.facts.fed_data import batch_size, data_shape
 from cntk_nbhelp.facts.feed import Feed, feed_of, inputs_of
-from cntk_nbhelp.facts.mixups import exchange, other_object
+from cntk_nbhelp.facts.mixups import other_object, swap_with_fitting
 from cntk_nbhelp.facts.sources import parameter_behind
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, code, edits, live, roles
 
@@ -67,7 +67,7 @@ def _other_graph(ctx: ErrorContext, feed: Feed) -> Optional[FixDraft]:
         is_alike = live.type_name(other) == live.type_name(feed.target) and live.is_cntk(other, "Trainer")
         return is_alike and not feed.unused and {each.uid for each in inputs_of(other, "train")} == fed
 
-    swap = exchange(receiver, fits)
+    swap = swap_with_fitting(receiver, fits)
     idle = other_object(receiver, lambda other: fits(other) and not any(each.value is other for each in others))
     choice = swap if swap and swap.agreement > 0 else idle
     return choice.fix if choice else None

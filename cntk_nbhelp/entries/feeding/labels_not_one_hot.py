@@ -1,7 +1,7 @@
 from typing import Any, Optional
 
 from cntk_nbhelp.facts.fed_data import ONE_HOT
-from cntk_nbhelp.facts.mixups import other_object, own, ranked
+from cntk_nbhelp.facts.mixups import other_object, own_choice, ranked
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, handovers, live
 
 from ._conversions import conversion_fixes, find_misfit
@@ -28,7 +28,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     encoded = (
         other_object(steps[0], lambda rows: any(_encodes(rows, ids, count) for ids in members)) if members else None
     )
-    fixes = ranked(encoded, *map(own, fixes))
+    fixes = ranked(encoded, *map(own_choice, fixes))
     return shape_finding(ctx, misfit.item, variant, fixes, count=count, last=count - 1, needed=needed)
 
 

@@ -2,7 +2,7 @@ from functools import partial
 from typing import Any, List, NamedTuple, Optional, Tuple
 
 from cntk_nbhelp.facts.fed_data import batch_size, data_shape, step_shape
-from cntk_nbhelp.facts.feed import Fed, inputs_fed
+from cntk_nbhelp.facts.feed import FeedItem, inputs_fed
 from cntk_nbhelp.facts.mixups import other_object, ranked, size_mixups
 from cntk_nbhelp.facts.rebuild import is_global_before
 from cntk_nbhelp.facts.sources import parameter_behind, sliced_from, sources_of
@@ -53,7 +53,7 @@ def _best_fixes(ctx: ErrorContext, *pair: Rows) -> List[FixDraft]:
     return found or _other_set(ctx, *pair) or _same_slice(ctx, *pair)
 
 
-def _is_countable(item: Fed) -> bool:
+def _is_countable(item: FeedItem) -> bool:
     """Return whether the data's samples can be counted. For a sequence input it must be a batch of sequences."""
     return not live.has_sequence_axis(item.variable) or step_shape(item.data, item.variable) == item.variable.shape
 

@@ -1,6 +1,6 @@
 from typing import Any, Optional
 
-from cntk_nbhelp.facts.mixups import exchange
+from cntk_nbhelp.facts.mixups import swap_with_fitting
 from cntk_nbhelp.ruleapi import UNKNOWN, ErrorContext, Finding, code, live
 
 
@@ -21,7 +21,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
             return failed.spelling in members or live.read_attribute(other, failed.spelling) is not UNKNOWN
         return live.is_cntk(other, "Function") and bool(other.placeholders)
 
-    swap = exchange(use, fits) if value is not UNKNOWN else None
+    swap = swap_with_fitting(use, fits) if value is not UNKNOWN else None
     if swap is None:
         return None
     lack = ctx.say("attribute", name=code(failed.spelling)) if failed.is_attribute else ctx.say("call")

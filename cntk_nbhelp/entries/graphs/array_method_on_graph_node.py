@@ -1,6 +1,6 @@
 from typing import Optional
 
-from cntk_nbhelp.facts.node_values import equivalent
+from cntk_nbhelp.facts.node_values import cntk_equivalent
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, code, edits, live, ref
 
 _PROPERTIES = {"get_shape": "{}.shape", "ndim": "len({}.shape)", "dim": "len({}.shape)", "weights": "{}.parameters"}
@@ -16,7 +16,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         meant = _PROPERTIES[member].format(node.operand)
         fix = ctx.fix("write", edits.replace(whole, meant), meant=code(meant))
         return ctx.finding("property", fixes=[fix], node=node, member=member, meant=code(meant))
-    operation = equivalent("transpose" if member == "T" else member)
+    operation = cntk_equivalent("transpose" if member == "T" else member)
     if not operation:
         return None
     arguments = [each.text for each in whole.positional]

@@ -3,7 +3,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any, Callable, Optional, Sequence, Tuple
 
-from cntk_nbhelp.facts.mixups import exchange
+from cntk_nbhelp.facts.mixups import swap_with_fitting
 from cntk_nbhelp.ruleapi import UNKNOWN, ErrorContext, Expr, Finding, FixDraft, edits, live
 
 
@@ -50,7 +50,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         if not (fits and given and ctx.failing and ctx.entry_frame) or value is UNKNOWN or fits(value):
             continue
         wanted, conversion = ctx.say(kind), _convert(given, value, kind, ctx)
-        swap = None if conversion else exchange(given, partial(_is_known_and_fits, fits))
+        swap = None if conversion else swap_with_fitting(given, partial(_is_known_and_fits, fits))
         return ctx.finding(
             at=given,
             fixes=[conversion or (swap and swap.fix) or ctx.fix("pass", wanted=wanted, parameter=parameter)],

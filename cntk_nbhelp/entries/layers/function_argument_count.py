@@ -1,6 +1,6 @@
 from typing import Optional
 
-from cntk_nbhelp.facts.operands import label_of
+from cntk_nbhelp.facts.operands import value_label
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, live
 
 
@@ -12,5 +12,5 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     wanted, given = list(function.value.arguments), len(ctx.arguments) - 1
     if given == len(wanted) or not ctx.is_applying:
         return None
-    name, unfed = label_of(ctx, function.value, function.code), wanted[given:] or None
+    name, unfed = value_label(ctx, function.value, function.code), wanted[given:] or None
     return ctx.finding(function=name, wanted=len(wanted), given=given, inputs=wanted or None, unfed=unfed)

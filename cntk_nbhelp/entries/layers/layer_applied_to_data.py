@@ -1,6 +1,6 @@
 from typing import Any, Dict, Optional
 
-from cntk_nbhelp.facts.mixups import exchange, ranked
+from cntk_nbhelp.facts.mixups import ranked, swap_with_fitting
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, edits, live, ref
 
 
@@ -21,5 +21,5 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if live.is_array(value):
         fix = ctx.fix("apply", layer=layer.code.operand, data=data, shape=value.shape[1:] or value.shape)
         return ctx.finding("array", at=data, fixes=[fix], **slots)
-    swaps = (exchange(name, lambda other: live.as_variable(other) is not None) for name in data.names())
+    swaps = (swap_with_fitting(name, lambda other: live.as_variable(other) is not None) for name in data.names())
     return ctx.finding(fixes=ranked(*swaps), **slots) if live.as_variable(value) is None else None

@@ -1,6 +1,6 @@
 from typing import Optional
 
-from cntk_nbhelp.facts.mixups import exchange
+from cntk_nbhelp.facts.mixups import swap_with_fitting
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, edits, live, roles
 
 from ._making import layer_being_made
@@ -49,7 +49,9 @@ def _given_its_input(call: Expr, tensor: Expr, ctx: ErrorContext) -> Finding:
         for each, argument in {call: tensor, **later}.items():
             changes += [edits.remove_item(argument), edits.suffix(each, f"({argument.text})")]
     fix = ctx.fix("apply", changes, function=call.function, tensor=tensor)
-    swap = exchange(tensor, live.is_number)  # A helper may have been passed its input and its size the wrong way round.
+    swap = swap_with_fitting(
+        tensor, live.is_number
+    )  # A helper may have been passed its input and its size the wrong way round.
     return ctx.finding(at=tensor, fixes=[swap.fix if swap else fix], layer=call.name, tensor=tensor)
 
 

@@ -3,8 +3,8 @@ from typing import Any, List, Optional, Tuple
 from cntk_nbhelp.facts.inputs import declared_shape, is_input
 from cntk_nbhelp.facts.layer_table import FailedLayer, application_of, failed_layer
 from cntk_nbhelp.facts.layers import output_layer
-from cntk_nbhelp.facts.mixups import Choice, likely, own, ranked, size_mixups
-from cntk_nbhelp.facts.operands import label_of
+from cntk_nbhelp.facts.mixups import Choice, likely_choices, own_choice, ranked, size_mixups
+from cntk_nbhelp.facts.operands import value_label
 from cntk_nbhelp.facts.sizes import sample_shapes
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, code, edits, live, ref
 
@@ -26,7 +26,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return None
     if live.INFERRED in sized_for or sized_for == given:
         return None
-    call, operand = failed.layer.call, label_of(ctx, failed.operand, failed.operand_code)
+    call, operand = failed.layer.call, value_label(ctx, failed.operand, failed.operand_code)
     cloned = use.receiver if use.is_method_call("clone") else None
     if cloned or call is None:
         reason, fixes = _pretrained(failed, operand, use, ctx)
@@ -35,7 +35,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     else:
         reason, fixes = _shared(call, use, ctx)
     if is_dense and len(given) == len(sized_for) == 1 and failed.takes_operand:
-        fixes = ranked(*map(own, fixes), *_size_mixups(failed, sized_for[0], ctx))
+        fixes = ranked(*map(own_choice, fixes), *_size_mixups(failed, sized_for[0], ctx))
     name, holder = failed.layer.label, cloned or use.function
     if use.is_call and not holder.is_call:
         name = code(holder.text) if holder.origin == call else f"{name} in {code(holder.text)}"
@@ -61,7 +61,7 @@ def _size_mixups(failed: FailedLayer, wanted: int, ctx: ErrorContext) -> List[Ch
     elif is_input(failed.operand):
         size = declared_shape(ctx, failed.operand)
     replaced = [declared_shape(ctx, old) for old, _ in application_of(ctx)[1] if is_input(old)]
-    return likely(size_mixups(size, wanted, next(iter(replaced), None)))
+    return likely_choices(size_mixups(size, wanted, next(iter(replaced), None)))
 
 
 def _pretrained(failed: FailedLayer, operand: str, use: Expr, ctx: ErrorContext) -> Explanation:

@@ -1,6 +1,6 @@
 from typing import Optional
 
-from cntk_nbhelp.facts.operands import label_of
+from cntk_nbhelp.facts.operands import value_label
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, live
 
 
@@ -18,8 +18,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
             fix = ctx.fix("whole", layer=inside.function, input=inside.positional[0])
         own = ctx.label(declared, "an input")
         return ctx.finding("in_stack", at=inside, fixes=[fix], input=own, declared=live.describe(declared))
-    name = label_of(ctx, model.value, model.code) if model else "The function"
-    passed = label_of(ctx, given, call.argument(0))
+    name = value_label(ctx, model.value, model.code) if model else "The function"
+    passed = value_label(ctx, given, call.argument(0))
     sides = live.compare_shapes(
         "One sample", (name, live.shape_of(declared) or ()), (passed, live.shape_of(given) or ())
     )

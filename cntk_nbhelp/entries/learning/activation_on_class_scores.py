@@ -21,7 +21,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         tables=ctx.picture(node),
         fixes=[ctx.fix("remove", activation_removed(node, ctx))],
         evidence=[ctx.say("default", activation=activation)] if is_default else [],
-        layer=ctx.called(node),
+        layer=ctx.node_label(node),
         activation=_BOUNDED.get(node.ending),
         zeros=percent((node.signal.rows == 0).mean()),
         dead=int((~node.signal.rows.any(axis=0)).sum()) or None,

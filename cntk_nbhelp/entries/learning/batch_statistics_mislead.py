@@ -16,7 +16,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     if not layers or not network.steps_trained or network.has_learned or network.is_restarted:
         return None
     node, size = layers[0], round(network.minibatch_size)
-    common: Dict[str, Any] = {"at": ctx.place(node), "tables": ctx.picture(node), "layer": ctx.called(node)}
+    common: Dict[str, Any] = {"at": ctx.place(node), "tables": ctx.picture(node), "layer": ctx.node_label(node)}
     if size <= FEW_SAMPLES and len(node.shape) < 2 and node.signal.sequences is None:
         return ctx.finding("small", fixes=[ctx.fix("larger")], size=size, **common)
     training = network.trial().first if network.learners else network.loss

@@ -28,7 +28,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
                 at=ctx.place(inputs[0]),
                 tables=ctx.picture(inputs[0]),
                 fixes=[ctx.fix("encode")],
-                data=ctx.called(inputs[0]),
+                data=ctx.node_label(inputs[0]),
                 count=one_hot.shape[1],
                 encoded=percent(encoded or 0),
                 plain=percent(plain),

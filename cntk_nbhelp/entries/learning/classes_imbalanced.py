@@ -21,7 +21,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         at=ctx.place(target),
         tables=ctx.picture(target),
         fixes=[ctx.fix("balance")],
-        labels=ctx.called(target),
+        labels=ctx.node_label(target),
         share=percent(share),
         count=len(classes),
     )

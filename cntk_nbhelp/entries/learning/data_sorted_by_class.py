@@ -1,6 +1,6 @@
 from typing import Any, Optional
 
-from cntk_nbhelp.facts.supply import Supply, is_shuffled, training_steps
+from cntk_nbhelp.facts.supply import TrainingData, is_shuffled, training_steps
 from cntk_nbhelp.ruleapi import Expr, Finding, InspectionContext, Node, edits, live, percent, roles
 
 NEEDS = ("has_samples", "has_targets")
@@ -34,7 +34,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         at=supply.data,
         tables=ctx.picture(target),
         fixes=[ctx.fix("shuffle")],
-        labels=ctx.called(target),
+        labels=ctx.node_label(target),
         count=len(whole),
         runs=runs,
         wrong=percent((answers != network.answers(network.survey.targets)).mean()) if is_grouped else None,
@@ -47,7 +47,7 @@ def _count_runs(rows: Any) -> int:
     return 1 + int((rows[1:] != rows[:-1]).reshape(len(rows) - 1, -1).any(axis=1).sum()) if len(rows) > 1 else 1
 
 
-def _keeps_order(supply: Supply, ctx: InspectionContext) -> bool:
+def _keeps_order(supply: TrainingData, ctx: InspectionContext) -> bool:
     """Return whether training takes the rows in the order in which they are stored."""
     index = next(iter(supply.row_indices), None)
     if index is None:

@@ -22,7 +22,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         tables=ctx.picture(node),
         fixes=[ctx.fix("complement", changes, rest=percent(1 - rate))],
         share=percent(rate),
-        layer=ctx.called(node.operands[0]),
+        layer=ctx.node_label(node.operands[0]),
         kept=round((1 - rate) * abs(live.element_count(node.shape))),
         count=abs(live.element_count(node.shape)),
     )

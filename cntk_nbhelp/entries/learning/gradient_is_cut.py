@@ -19,7 +19,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     behind = {each for node in starved for each in node.downstream}
     for cut in (node for node in reversed(network.nodes) if node in behind and _has_no_slope(node, ctx)):
         within = set(cut.upstream)
-        layers = list(dict.fromkeys(ctx.called(node) for node in starved if node in within))
+        layers = list(dict.fromkeys(ctx.node_label(node) for node in starved if node in within))
         place = ctx.place(cut)
         operand = operand_of(place) if place and place.is_call_of(*_REMOVABLE) else None
         is_whole = place and (place.assigned_to or (place.holder and place.holder.is_call))
@@ -28,8 +28,8 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
             "stopped" if cut.kind == "StopGradient" else "",
             at=place,
             tables=ctx.picture(cut),
-            fixes=[ctx.fix("remove", change, cut=ctx.called(cut)), ctx.fix("straight")],
-            cut=ctx.called(cut),
+            fixes=[ctx.fix("remove", change, cut=ctx.node_label(cut)), ctx.fix("straight")],
+            cut=ctx.node_label(cut),
             layers=layers,
         )
     return None

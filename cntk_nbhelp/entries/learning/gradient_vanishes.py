@@ -52,7 +52,7 @@ def _damped(ctx: InspectionContext) -> Optional[Finding]:
         given = [each.signal.size for each in node.operands if each.is_learned]
         factor = node.signal.size / given[0] if len(given) == 1 and given[0] else 1
         if factor < SMALL_FACTOR and network.steps_trained and network.is_stuck:
-            place, layer = ctx.place(node), ctx.called(node)
+            place, layer = ctx.place(node), ctx.node_label(node)
             fixes = [ctx.fix("unscale")]
             return ctx.finding(
                 "factor", at=place, tables=ctx.picture(node), fixes=fixes, layer=layer, factor=figure(factor)

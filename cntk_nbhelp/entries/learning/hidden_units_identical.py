@@ -27,7 +27,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
                 at=starts[0] if starts else ctx.place(node),
                 tables=ctx.picture(node),
                 fixes=[glorot_fix(written_inits(layers, ctx), ctx)],
-                layer=ctx.called(node),
+                layer=ctx.node_label(node),
                 count=node.shape[0],
             )
     return None

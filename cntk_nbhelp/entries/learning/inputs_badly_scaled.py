@@ -43,8 +43,8 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
             tables=ctx.picture(flat or data),
             fixes=[_standardise(data, ctx)],
             evidence=evidence,
-            data=ctx.called(data),
-            layer=ctx.called(flat or layer),
+            data=ctx.node_label(data),
+            layer=ctx.node_label(flat or layer),
             size=figure(signal.size),
             spread=figure(signal.spread),
             share=flat and percent(flat.saturated),
@@ -75,7 +75,7 @@ def _standardise(data: Node, ctx: InspectionContext) -> FixDraft:
     shifted = f"({use.text} {'-' if shift > 0 else '+'} {abs(shift):.6g})" if shift else use.text
     scaled = f"{shifted} / {spread:g}"
     change = edits.replace(use, scaled if use.holder and use.holder.is_call else f"({scaled})")
-    return with_new_weights(ctx.fix("scale", change, data=ctx.called(data)), ctx)
+    return with_new_weights(ctx.fix("scale", change, data=ctx.node_label(data)), ctx)
 
 
 def _only_use(data: Node, ctx: InspectionContext) -> Optional[Expr]:

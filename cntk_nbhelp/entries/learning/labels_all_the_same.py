@@ -20,6 +20,6 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         tables=ctx.picture(target),
         fixes=[ctx.fix("count"), ctx.fix("shuffle") if rows.any() else None],
         evidence=[ctx.say("whole", count=len(whole))] if whole is not None else [],
-        labels=ctx.called(target),
+        labels=ctx.node_label(target),
         count=target.signal.samples,
     )

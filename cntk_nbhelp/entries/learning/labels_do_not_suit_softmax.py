@@ -30,7 +30,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         at=ctx.place(target),
         tables=ctx.picture(target),
         fixes=[ctx.fix("binary" if variant == "several" else "encode")],
-        labels=ctx.called(target),
+        labels=ctx.node_label(target),
         share=percent({"several": several, "empty": empty}.get(variant, is_off.mean())),
         low=figure(rows.min()),
         high=figure(rows.max()),
@@ -56,7 +56,7 @@ def _other_axis(target: Node, ctx: InspectionContext) -> Optional[Finding]:
                 at=place,
                 tables=ctx.picture(node),
                 fixes=[ctx.fix("axis", change, axis=axis)],
-                labels=ctx.called(target),
+                labels=ctx.node_label(target),
                 axis=axis,
                 other=other,
             )

@@ -1,7 +1,7 @@
 import math
 from typing import Any, Dict, Optional
 
-from cntk_nbhelp.facts.supply import Supply, behind, is_shuffled_by, reorderings, shuffles
+from cntk_nbhelp.facts.supply import TrainingData, is_shuffled_by, reorderings, shuffles, value_sources
 from cntk_nbhelp.ruleapi import Expr, Finding, InspectionContext, Node, percent
 
 NEEDS = ("has_samples", "has_targets")
@@ -51,18 +51,20 @@ def _reordered(given: Node, target: Node, ctx: InspectionContext) -> Optional[Fi
         if call:
             skill = ctx.network.pattern_skill
             shown = percent(max(skill, 0)) if skill is not None and skill < NO_SKILL else None
-            return ctx.finding(at=call, call=call, one=ctx.called(one), other=ctx.called(other), skill=shown, **common)
+            return ctx.finding(
+                at=call, call=call, one=ctx.node_label(one), other=ctx.node_label(other), skill=shown, **common
+            )
     first, second = (next(iter(each.row_indices), None) for each in (features, labels))
     is_paired = features.held and labels.held and len(features.whole) == len(labels.whole)
     if is_paired and first and second and first.statement == second.statement and _differ(first, second):
-        names: Dict[str, Any] = {"one": ctx.called(given), "other": ctx.called(target)}
+        names: Dict[str, Any] = {"one": ctx.node_label(given), "other": ctx.node_label(target)}
         return ctx.finding("index", at=second, call=first, second=second, **names, **common)
     return None
 
 
-def _one_sided(own: Supply, other: Supply, ctx: InspectionContext) -> Optional[Expr]:
+def _one_sided(own: TrainingData, other: TrainingData, ctx: InspectionContext) -> Optional[Expr]:
     """Return a call that reorders one supply alone. A shuffle in place does not reach what was computed before it."""
-    shared = [*reorderings(other, ctx), *behind(other.data)]
+    shared = [*reorderings(other, ctx), *value_sources(other.data)]
     in_place = [call for call in shuffles(ctx) if is_shuffled_by(call, own) and not is_shuffled_by(call, other)]
     late = [call for call in in_place if other.held and other.held.origin.precedes(call)]
     return next((call for call in reorderings(own, ctx) if call not in shared or call in late), None)

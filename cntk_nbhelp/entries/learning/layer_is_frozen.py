@@ -18,7 +18,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     freezing = [each for each in methods if each.value == "freeze" or each.origin.spelling == "freeze"]
     fix = ctx.fix("thaw", edits.replace(freezing[0], '"clone"')) if len(freezing) == 1 else None
     place = freezing[0] if fix else ctx.place(node)
-    return ctx.finding(at=place, tables=ctx.picture(node), fixes=[fix], layer=ctx.called(node))
+    return ctx.finding(at=place, tables=ctx.picture(node), fixes=[fix], layer=ctx.node_label(node))
 
 
 def _is_frozen(node: Node) -> bool:

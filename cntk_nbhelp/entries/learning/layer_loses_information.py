@@ -88,7 +88,7 @@ def _pointwise(ctx: InspectionContext) -> Optional[Finding]:
         at=next(iter(shapes), places[0]),
         tables=ctx.picture(node),
         fixes=[ctx.fix("window", dict.fromkeys(changes), shape=wider)],
-        layer=ctx.called(node),
+        layer=ctx.node_label(node),
         size="x".join("1" * len(node.shape[1:])),
     )
 
@@ -106,7 +106,7 @@ def _squashing(node: Node, ctx: InspectionContext) -> Optional[Finding]:
     if not is_hidden or network.steps_trained < MIN_STEPS or network.has_learned:
         return None
     fix = ctx.fix("relu", activations_replaced([node], "cntk.relu", ctx))
-    return ctx.finding("softmax", at=ctx.place(node), tables=ctx.picture(node), fixes=[fix], layer=ctx.called(node))
+    return ctx.finding("softmax", at=ctx.place(node), tables=ctx.picture(node), fixes=[fix], layer=ctx.node_label(node))
 
 
 def _discarding(node: Node, ctx: InspectionContext) -> Optional[Finding]:
@@ -139,4 +139,6 @@ def _other_axes(given: Node, reduction: str, ctx: InspectionContext) -> Iterator
 def _finding(variant: str, node: Node, skills: Tuple[float, float], ctx: InspectionContext, **more: Any) -> Finding:
     before, after = map(percent, skills)
     place, picture = ctx.place(node), ctx.picture(node)
-    return ctx.finding(variant, at=place, tables=picture, layer=ctx.called(node), before=before, after=after, **more)
+    return ctx.finding(
+        variant, at=place, tables=picture, layer=ctx.node_label(node), before=before, after=after, **more
+    )

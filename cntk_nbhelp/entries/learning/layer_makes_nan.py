@@ -24,7 +24,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     steep = [node for node in last.downstream if node.kind in _STEEP_AT_ZERO and not node.operands[0].signal.rows.all()]
     if steep:
         return _in_values(steep[0], ctx, "steep")
-    return ctx.finding("gradient", at=ctx.place(last), tables=ctx.picture(last), layer=ctx.called(last))
+    return ctx.finding("gradient", at=ctx.place(last), tables=ctx.picture(last), layer=ctx.node_label(last))
 
 
 def _is_outside_domain(node: Node) -> bool:
@@ -40,8 +40,8 @@ def _in_values(node: Node, ctx: InspectionContext, variant: str = "") -> Finding
         at=ctx.place(node),
         tables=ctx.picture(node),
         fixes=[ctx.fix("bound" if given else "clean")],
-        layer=ctx.called(node),
-        given=given and ctx.called(given),
+        layer=ctx.node_label(node),
+        given=given and ctx.node_label(given),
         low=figure(given.signal.low) if given and given.signal.is_finite else None,
         high=given and figure(given.signal.high),
     )

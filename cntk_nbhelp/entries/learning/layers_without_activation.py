@@ -43,7 +43,7 @@ def _without_bias(layer: Node, ctx: InspectionContext) -> Optional[Finding]:
         return None
     written = place["bias"] if place and place.is_call_of(*roles.WEIGHTED_LAYERS) else None
     fix = ctx.fix("bias", edits.replace(written, "True") if written else None)
-    return ctx.finding("bias", at=written or place, tables=ctx.picture(layer), fixes=[fix], layer=ctx.called(layer))
+    return ctx.finding("bias", at=written or place, tables=ctx.picture(layer), fixes=[fix], layer=ctx.node_label(layer))
 
 
 def _too_simple(layer: Node, ctx: InspectionContext) -> Finding:

@@ -35,7 +35,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         at=ctx.place(node),
         tables=ctx.picture(node),
         fixes=[None if is_binary else ctx.fix("linear", changes), ctx.fix("rescale")],
-        layer=ctx.called(node),
+        layer=ctx.node_label(node),
         activation=activation,
         reach=ctx.say("between", low=f"{low:g}", high=f"{high:g}") if high < math.inf else ctx.say("positive"),
         low=figure(targets.min()),

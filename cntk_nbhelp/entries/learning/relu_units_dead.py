@@ -27,7 +27,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
             ctx.fix("bias", edits.set_value(start, "0")) if start and is_start else None,
             ctx.fix("leaky", activations_replaced([node], "cntk.leaky_relu", ctx)),
         ],
-        layer=ctx.called(node),
+        layer=ctx.node_label(node),
         share=percent(node.dead),
         bias=figure(bias) if bias < -0.1 else None,
     )

@@ -23,7 +23,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         at=ctx.place(target),
         fixes=[ctx.fix("standardise")],
         tables=ctx.picture(target),
-        targets=ctx.called(target),
+        targets=ctx.node_label(target),
         size=figure(size),
     )
 

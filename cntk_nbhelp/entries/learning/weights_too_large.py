@@ -31,7 +31,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
             fixes=[ctx.fix("restart")],
             at=place,
             tables=ctx.picture(output),
-            layer=ctx.called(output),
+            layer=ctx.node_label(output),
             share=share,
         )
     node = huge or flat
@@ -46,7 +46,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         at=next(iter(written_inits([layer], ctx)), ctx.place(node)),
         tables=ctx.picture(node),
         fixes=[glorot_fix(written_inits(network.weighted, ctx), ctx), ctx.fix("clip") if huge else None],
-        layer=ctx.called(node),
+        layer=ctx.node_label(node),
         weights=figure(layer.matrix.size),
         share=percent(node.saturated),
         first=figure(ends[0]),

@@ -4,7 +4,7 @@ from typing import List, NamedTuple, Optional, Tuple
 
 from cntk_nbhelp.facts.layer_calls import layer_calls
 from cntk_nbhelp.facts.layers import SIZED_KINDS
-from cntk_nbhelp.facts.tensors import declared_shape
+from cntk_nbhelp.facts.tensors import shape_in_call
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, live, loops, roles
 
 from ._outline import Outline
@@ -49,7 +49,7 @@ def resizes(model: Expr, whole: Expr, built: Outline, saved: Outline, ctx: Error
 
 def _declarations_of(shapes: List[live.Shape], whole: Expr, ctx: ErrorContext) -> List[Expr]:
     calls = dict.fromkeys(whole.calls_behind(*roles.INPUTS) if shapes else ())
-    return [call for call in calls if declared_shape(call, ctx) in shapes]
+    return [call for call in calls if shape_in_call(call, ctx) in shapes]
 
 
 def _numbers_in(size: Expr, steps: int = MAX_STEPS) -> List[Expr]:

@@ -4,7 +4,7 @@ from typing import Iterator, List, Optional, Tuple
 
 from cntk_nbhelp.facts.layer_calls import layer_calls
 from cntk_nbhelp.facts.layers import size_argument
-from cntk_nbhelp.facts.mixups import BESIDE, likely, ranked, size_mixups
+from cntk_nbhelp.facts.mixups import BESIDE, likely_choices, ranked, size_mixups
 from cntk_nbhelp.facts.trainer import trained_model
 from cntk_nbhelp.files.saved_graph import Leaf
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, Table, code, counted, edits, live, ref, roles
@@ -141,7 +141,7 @@ def _other_setting(model: Expr, changed: List[Resize]) -> List[FixDraft]:
     wrong = next((size for size in sizes if changed and size.origin == changed[0].literal), None)
     is_swap = len(changed) == 2 and (changed[0].now, changed[0].saved) == (changed[1].saved, changed[1].now)
     choices = size_mixups(wrong, changed[0].saved) if wrong and (len(changed) == 1 or is_swap) else []
-    return ranked(*(each for each in likely(choices) if (each.grounds == BESIDE) == is_swap))
+    return ranked(*(each for each in likely_choices(choices) if (each.grounds == BESIDE) == is_swap))
 
 
 def _resize(changed: List[Resize], ctx: ErrorContext) -> Optional[FixDraft]:

@@ -1,7 +1,7 @@
 from typing import Optional
 
 from cntk_nbhelp.facts.wrong_path import path_span
-from cntk_nbhelp.files.model_file import NOTHING, identify
+from cntk_nbhelp.files.model_file import EMPTY_FILE, identify
 from cntk_nbhelp.ruleapi import ErrorContext, Finding
 
 from ._access import READS, RESUMES, access_of
@@ -16,7 +16,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     paths = [access.path, access.state_path] if access.target in RESUMES else [access.path]
     for path in paths:
         found, is_state = identify(path), path != access.path
-        if found.kind == NOTHING or found.is_cut_short:
+        if found.kind == EMPTY_FILE or found.is_cut_short:
             return ctx.finding(
                 "" if found.size else "empty",
                 at=access.written,

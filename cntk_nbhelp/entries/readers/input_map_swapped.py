@@ -1,7 +1,7 @@
 from itertools import combinations
 from typing import Optional
 
-from cntk_nbhelp.facts.mixups import BESIDE, POSSIBLE, crossing, own, ranked
+from cntk_nbhelp.facts.mixups import BESIDE, POSSIBLE, own_choice, ranked, swap_between
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, code, edits, uses
 
 from ._minibatches import fits, misfits, stream_size
@@ -16,9 +16,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
                 for variable, stream, key, _, _ in (first, second)
             )
             fix = ctx.fix("swap", edits.swap(first.value, second.value))
-            passed = crossing(first.key, second.key)
+            passed = swap_between(first.key, second.key)
             # If the function has other callers, the map may be right for them.
             grounds = BESIDE if uses.differs_by_caller(first.key) else POSSIBLE
-            fixes = ranked(own(fix), passed and passed._replace(grounds=grounds))
+            fixes = ranked(own_choice(fix), passed and passed._replace(grounds=grounds))
             return ctx.finding(at=first.key.holder, fixes=fixes, keys=[first.key, second.key], one=one, other=other)
     return None

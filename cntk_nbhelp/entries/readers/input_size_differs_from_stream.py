@@ -2,7 +2,7 @@ from typing import Any, Optional
 
 from cntk_nbhelp.facts.fed_data import is_stream_for
 from cntk_nbhelp.facts.inputs import declared_shape
-from cntk_nbhelp.facts.mixups import other_object, own, ranked
+from cntk_nbhelp.facts.mixups import other_object, own_choice, ranked
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, code, counted, edits, live
 
 from ._minibatches import MappedInput, declared_streams, misfits, stream_size
@@ -24,7 +24,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         fix = ctx.fix("resize", changes, input=pair.key, size=size)
     return ctx.finding(
         at=written,
-        fixes=ranked(other_object(pair.value, lambda other: _is_spare_for(pair, other, ctx)), own(fix)),
+        fixes=ranked(other_object(pair.value, lambda other: _is_spare_for(pair, other, ctx)), own_choice(fix)),
         excerpts=[pair.value.excerpt(counted(size, "value"))],
         comparisons=[live.compare_shapes("One sample", (code(pair.key.text), shape), (f"stream {stream}", (size,)))],
         input=pair.key,

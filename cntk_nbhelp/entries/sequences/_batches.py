@@ -2,7 +2,7 @@
 
 from typing import Any, List, Sequence
 
-from cntk_nbhelp.facts.feed import Fed
+from cntk_nbhelp.facts.feed import FeedItem
 from cntk_nbhelp.ruleapi import ErrorContext, code, counted, live
 
 MAX_SEQUENCES = 2000
@@ -51,7 +51,7 @@ def _masked_lengths(value: Any) -> List[int]:
     return (mask > 0).sum(axis=1).tolist() if live.is_array(mask) else []
 
 
-def fed_lengths(item: Fed) -> List[int]:
+def fed_lengths(item: FeedItem) -> List[int]:
     """Return the steps in each sequence as the input reads its data, which may lack an axis."""
     if (live.is_array(item.data) or _is_value(item.data)) and tuple(item.data.shape)[1:] == item.variable.shape:
         return [item.data.shape[0]]  # One array with no axis for the batch is a single sequence.
@@ -108,11 +108,11 @@ def holds_samples_for(data: Any, variable: Any) -> bool:
     return bool(items) and all(is_integer(item) or (live.is_array(item) and item.shape == shape) for item in items)
 
 
-def data_label(ctx: ErrorContext, item: Fed) -> str:
+def data_label(ctx: ErrorContext, item: FeedItem) -> str:
     return code(item.data_code.text) if item.data_code else f"the data for {ctx.label(item.variable)}"
 
 
-def input_label(ctx: ErrorContext, item: Fed) -> str:
+def input_label(ctx: ErrorContext, item: FeedItem) -> str:
     return ctx.label(item.variable, code(item.key_code.text) if item.key_code else "")
 
 
@@ -123,7 +123,7 @@ def format_lengths(lengths: Sequence[int]) -> str:
     return ", ".join(map(str, lengths[:6])) + (", …" if len(lengths) > 6 else "")
 
 
-def what_is_fed(ctx: ErrorContext, item: Fed, lengths: Sequence[int]) -> str:
+def what_is_fed(ctx: ErrorContext, item: FeedItem, lengths: Sequence[int]) -> str:
     """Return a sentence of evidence about the sequences that an input gets, or nothing if they are not known."""
     source = f" from {code(item.data_code.text)}" if item.data_code else ""
     batch = f"{counted(len(lengths), 'sequence')}{source}, with {format_lengths(lengths)} steps"

@@ -3,7 +3,7 @@
 import itertools
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
-from cntk_nbhelp.facts.feed import Fed, feed_of
+from cntk_nbhelp.facts.feed import FeedItem, feed_of
 from cntk_nbhelp.ruleapi import ErrorContext, Table, live
 
 from ._axes import sequence_axis
@@ -15,8 +15,8 @@ MAX_ROWS = 8
 class LengthClash(NamedTuple):
     """Two inputs on one sequence axis that were fed sequences of different lengths."""
 
-    first: Fed
-    second: Fed
+    first: FeedItem
+    second: FeedItem
     lengths: Tuple[List[int], List[int]]  # Both are empty if a training session kept its minibatch to itself.
     groups: List[List[Any]]  # These are the inputs on the axis. Those of one group are combined step by step.
 

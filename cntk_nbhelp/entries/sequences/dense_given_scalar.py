@@ -1,7 +1,7 @@
 from typing import Any, List, Optional
 
 from cntk_nbhelp.facts.layer_table import application_of
-from cntk_nbhelp.facts.operands import label_of
+from cntk_nbhelp.facts.operands import value_label
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, edits, live, ref
 
 from ._reducing import pooled_over_steps
@@ -14,7 +14,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if call is None or len(pairs) != 1 or live.shape_of(pairs[0][1]) != ():
         return None
     scalar, written = pairs[0][1], call.argument(0)
-    slots: Any = {"layer": call.function, "operand": label_of(ctx, scalar, written)}
+    slots: Any = {"layer": call.function, "operand": value_label(ctx, scalar, written)}
     vector = ctx.fix("vector", edits.wrap(written, ref("cntk.reshape"), "1") if written else None)
     # The axes were lost at the last operation that had any to begin with.
     step = next((each for each in live.operations(scalar) if any(given.shape for given in each.inputs)), None)

@@ -1,6 +1,6 @@
 from typing import Any, List, Optional
 
-from cntk_nbhelp.facts.feed import Fed, Feed, feed_of, pending_feeds
+from cntk_nbhelp.facts.feed import Feed, FeedItem, feed_of, pending_feeds
 from cntk_nbhelp.facts.inputs import declaration
 from cntk_nbhelp.facts.misfits import conversions
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, TextEdit, edits, live, ref
@@ -41,7 +41,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     )
 
 
-def _fed_indices(feed: Feed) -> List[Fed]:
+def _fed_indices(feed: Feed) -> List[FeedItem]:
     """Return the items of a feed whose data are indices."""
     root = feed.target
     if not live.is_cntk(root, "Function"):
@@ -57,7 +57,7 @@ def _fed_indices(feed: Feed) -> List[Fed]:
     ]
 
 
-def _could_be_values(item: Fed, root: Any) -> bool:
+def _could_be_values(item: FeedItem, root: Any) -> bool:
     """Return whether whole numbers could as well be the values of the steps, for an input that need not take tokens."""
     rows, size = _indices(item), item.variable.shape[0]
     numbers = set(flattened(rows))
@@ -68,7 +68,7 @@ def _could_be_values(item: Fed, root: Any) -> bool:
     return are_floats and (len(numbers) <= 2 or not is_recurrent(root) or live.is_array(item.data))
 
 
-def _indices(item: Fed, or_floats: bool = True) -> List[List[int]]:
+def _indices(item: FeedItem, or_floats: bool = True) -> List[List[int]]:
     """Return the token indices in each sequence of an item's data, or none if it holds no such indices."""
     shape = item.variable.shape
     if not live.has_sequence_axis(item.variable) or len(shape) != 1 or shape[0] < 2:
@@ -82,7 +82,7 @@ def _is_one_sequence(data: Any) -> bool:
     return (type(data) is list or (live.is_array(data) and data.ndim == 1)) and len(data) > 0 and is_integer(data[0])
 
 
-def _encoded(ctx: ErrorContext, item: Fed) -> List[TextEdit]:
+def _encoded(ctx: ErrorContext, item: FeedItem) -> List[TextEdit]:
     """Return the edits that encode the indices. An input with many classes is made sparse for that."""
     variable, data, call = item.variable, item.data_code, declaration(ctx, item.variable)
     if data is None:

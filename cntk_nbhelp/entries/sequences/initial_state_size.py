@@ -1,7 +1,7 @@
 from typing import Optional
 
 from cntk_nbhelp.facts.layers import size_argument
-from cntk_nbhelp.facts.mixups import likely, ranked, size_mixups
+from cntk_nbhelp.facts.mixups import likely_choices, ranked, size_mixups
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, edits, live, ref, roles
 
 from ._axes import argument_label, graph_arguments, is_plain
@@ -28,7 +28,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     mixups = [*size_mixups(given, size, width), *size_mixups(width, shape[0], given)] if given else []
     return ctx.finding(
         at=states[0].code,
-        fixes=[*ranked(*likely(mixups)), ctx.fix("project", changes, state=name, size=size), ctx.fix("resize")],
+        fixes=[*ranked(*likely_choices(mixups)), ctx.fix("project", changes, state=name, size=size), ctx.fix("resize")],
         comparisons=[live.compare_shapes("The state", ("recurrence", (size,)), (name.strip("`"), shape))],
         state=name,
         shape=shape,

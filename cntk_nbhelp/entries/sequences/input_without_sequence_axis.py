@@ -1,7 +1,7 @@
 from typing import Any, List, Optional
 
 from cntk_nbhelp.facts.inputs import declaration, named_inputs, own_declaration
-from cntk_nbhelp.facts.mixups import POSSIBLE, exchange, own, ranked
+from cntk_nbhelp.facts.mixups import POSSIBLE, own_choice, ranked, swap_with_fitting
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, TextEdit, edits, live, uses
 
 from ._axes import DEFAULT_AXIS, compare_axes, how_declared, inputs_under, is_plain, without_stray_label
@@ -21,11 +21,11 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     step = first.shape[1:] if has_steps_in_shape(ctx, first) else first.shape
     if step != first.shape:
         evidence.append(ctx.say("length_stays_out", length=first.shape[0]))
-    swap = exchange(operand.code, live.has_sequence_axis) if operand else None
+    swap = swap_with_fitting(operand.code, live.has_sequence_axis) if operand else None
     finding = ctx.finding(
         "several" if len(inputs) > 1 else "",
         at=declaration(ctx, first),
-        fixes=ranked(own(_fix(ctx, inputs)), swap and swap._replace(grounds=POSSIBLE)),
+        fixes=ranked(own_choice(_fix(ctx, inputs)), swap and swap._replace(grounds=POSSIBLE)),
         evidence=evidence,
         comparisons=compare_axes((ctx.label(first), None, first.shape), ("needed", DEFAULT_AXIS, step)),
         operation=operation_label(ctx),

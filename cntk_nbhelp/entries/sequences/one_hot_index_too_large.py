@@ -1,7 +1,7 @@
 from typing import Optional
 
 from cntk_nbhelp.facts.inputs import declared_shape, named_inputs
-from cntk_nbhelp.facts.mixups import likely, ranked, size_mixups
+from cntk_nbhelp.facts.mixups import likely_choices, ranked, size_mixups
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, TextEdit, edits
 
 from ._batches import flattened, indices_in
@@ -49,7 +49,7 @@ def _other_size(ctx: ErrorContext, call: OneHotCall, high: int) -> Optional[FixD
     """Return the fix that takes the size of the smallest input with room, in place of one that serves another."""
     roomy = sorted((each for each in named_inputs(ctx) if each.shape[-1:] > (high,)), key=lambda each: each.shape)
     choices = (size_mixups(call.size_code, each.shape[-1], declared_shape(ctx, each)) for each in roomy)
-    return next((fix for found in choices for fix in ranked(*likely(found))), None)
+    return next((fix for found in choices for fix in ranked(*likely_choices(found))), None)
 
 
 def _one_more(ctx: ErrorContext, call: OneHotCall) -> Optional[TextEdit]:

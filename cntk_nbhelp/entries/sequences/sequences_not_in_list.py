@@ -1,6 +1,6 @@
 from typing import Any, Optional
 
-from cntk_nbhelp.facts.feed import Fed, feed_of, pending_feeds
+from cntk_nbhelp.facts.feed import FeedItem, feed_of, pending_feeds
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, TextEdit, edits, handovers, live, ref, uses
 
 from ._batches import data_label, format_lengths, lengths_of, sequences_in
@@ -37,7 +37,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     )
 
 
-def _container_of(item: Fed) -> str:
+def _container_of(item: FeedItem) -> str:
     """Return what holds an input's sequences, if it is something other than a list that `list()` would mend."""
     data = item.data
     if type(data) is list or not live.has_sequence_axis(item.variable):
@@ -53,7 +53,7 @@ def _container_of(item: Fed) -> str:
     return "a pandas Series"
 
 
-def _as_list(ctx: ErrorContext, item: Fed, written: Expr) -> TextEdit:
+def _as_list(ctx: ErrorContext, item: FeedItem, written: Expr) -> TextEdit:
     first: Any = next(iter(sequences_in(item.data)), None)
     dtype = live.dtype_text(item.variable)
     if live.is_array(first) and first.dtype.name == "float64" != dtype:

@@ -1,7 +1,7 @@
 from typing import Optional
 
 from cntk_nbhelp.facts.at_source import Conversion, converted_in_helper, converted_once
-from cntk_nbhelp.facts.feed import Fed, feed_of, pending_feeds
+from cntk_nbhelp.facts.feed import FeedItem, feed_of, pending_feeds
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, edits, live
 
 from ._axes import how_declared
@@ -39,6 +39,6 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     )
 
 
-def _is_table_of_steps(item: Fed) -> bool:
+def _is_table_of_steps(item: FeedItem) -> bool:
     is_table = live.is_array(item.data) and item.data.ndim == 2 and item.data.shape[1] > 1
     return is_table and live.has_sequence_axis(item.variable) and item.variable.shape == (1,)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, Optional, Sequence
 
 from cntk_nbhelp.facts.layer_table import FailedLayer, Row, failed_layer, layer_tables, rows_to
-from cntk_nbhelp.facts.operands import label_of
+from cntk_nbhelp.facts.operands import value_label
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Table, code, live
 
 
@@ -59,7 +59,7 @@ def _of_layer(failed: FailedLayer, ctx: ErrorContext) -> Optional[Window]:
         operand=failed.operand,
         operand_code=failed.operand_code,
         takes_operand=failed.takes_operand,
-        source=label_of(ctx, failed.operand, failed.operand_code) if failed.takes_operand else "its input",
+        source=value_label(ctx, failed.operand, failed.operand_code) if failed.takes_operand else "its input",
         earlier=failed.rows[:-1],
         tables=[failed.table],
     )
@@ -81,7 +81,7 @@ def _of_operation(ctx: ErrorContext) -> Optional[Window]:
         operand=operand.value,
         operand_code=operand.code,
         takes_operand=True,
-        source=label_of(ctx, operand.value, operand.code),
+        source=value_label(ctx, operand.value, operand.code),
         earlier=rows_to(ctx, operand.value, operand.code),
         tables=layer_tables(ctx, operand.value, operand.code),
     )

@@ -5,7 +5,7 @@ from cntk_nbhelp.facts.inputs import declared_shape
 from cntk_nbhelp.facts.layer_shapes import broadcast
 from cntk_nbhelp.facts.layer_table import FailedLayer, failed_layer, layer_tables
 from cntk_nbhelp.facts.layers import sizes_behind
-from cntk_nbhelp.facts.mixups import BORROWED, Choice, other_size, own, ranked, size_mixups, unused_node
+from cntk_nbhelp.facts.mixups import BORROWED, Choice, other_size, own_choice, ranked, size_mixups, unused_node
 from cntk_nbhelp.facts.operands import Operand, declaration_facts, operands_of
 from cntk_nbhelp.facts.window_settings import window_remedies
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, edits, live, ref, uses
@@ -89,7 +89,7 @@ def _explain(main: Operand, other: Operand, ctx: ErrorContext) -> Explanation:
         named = other_size(
             (declared.items or [declared])[0], main.shape[0], next(iter(sizes_behind(ctx, main.value)), None)
         )
-        return ctx.say("bias"), ranked(named and named._replace(grounds=BORROWED), own(resize))
+        return ctx.say("bias"), ranked(named and named._replace(grounds=BORROWED), own_choice(resize))
     return _other_axis(main, other, ctx) or (None, [])
 
 

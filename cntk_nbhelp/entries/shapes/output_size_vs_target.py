@@ -14,7 +14,17 @@ from cntk_nbhelp.facts.layers import (
     sizes_behind,
     unpadded_among_padded,
 )
-from cntk_nbhelp.facts.mixups import BESIDE, Choice, exchange, is_unused, likely, other_object, own, ranked, size_mixups
+from cntk_nbhelp.facts.mixups import (
+    BESIDE,
+    Choice,
+    is_unused,
+    likely_choices,
+    other_object,
+    own_choice,
+    ranked,
+    size_mixups,
+    swap_with_fitting,
+)
 from cntk_nbhelp.facts.operands import Operand, declaration_facts, operands_of
 from cntk_nbhelp.facts.sizes import counts_samples, sample_shapes
 from cntk_nbhelp.ruleapi import (
@@ -119,12 +129,12 @@ def _fixes(output: Operand, target: Operand, layer: Optional[Layer], ctx: ErrorC
     size, declared = next(iter(sizes_behind(ctx, output.value)), None), declared_shape(ctx, target.value)
     size = layer.last_size if layer else size
     heads = _heads_on(output, ctx)
-    resized = None if heads else own(_resize_output(output, target, layer, ctx))
-    for_output, for_target = [resized], [own(_resize_target(output, target, ctx))]
+    resized = None if heads else own_choice(_resize_output(output, target, layer, ctx))
+    for_output, for_target = [resized], [own_choice(_resize_target(output, target, ctx))]
     if len(output.shape) == len(target.shape) == 1:
         if layer and not heads and not _is_hidden(layer):
-            for_output += likely(size_mixups(size, target.shape[0], declared))
-        mixups = likely(size_mixups(declared, output.shape[0], size))
+            for_output += likely_choices(size_mixups(size, target.shape[0], declared))
+        mixups = likely_choices(size_mixups(declared, output.shape[0], size))
         if mixups and declared and counts_samples(declared):  # No model should have an output for each sample.
             return ranked(*mixups)
         for_target += mixups
@@ -134,16 +144,16 @@ def _fixes(output: Operand, target: Operand, layer: Optional[Layer], ctx: ErrorC
         for_output.append(_dropped_head(output, target, ctx))
         is_sibling = partial(_is_other_output, output, target, ctx)
         repeated = output.code if output.code and _is_compared_elsewhere(output.code, ctx) else None
-        sibling = other_object(repeated, is_sibling) or exchange(output.code, is_sibling)
+        sibling = other_object(repeated, is_sibling) or swap_with_fitting(output.code, is_sibling)
         if sibling:  # The model has a head of the right size, so no size is wrong.
             return [sibling.fix]
     else:
-        for_output.append(own(ctx.fix("built_on", output=output.label, head=heads[0])))
+        for_output.append(own_choice(ctx.fix("built_on", output=output.label, head=heads[0])))
     spare = _spare_inputs(ctx)
     if not any(live.same(each, target.value) for each in spare):  # The target serves another part of the graph.
         unused = [each for each in spare if each.shape == output.shape]
         is_spare = partial(_is_among, unused)
-        for_output.append(exchange(target.code, is_spare) or other_object(target.code, is_spare, BESIDE))
+        for_output.append(swap_with_fitting(target.code, is_spare) or other_object(target.code, is_spare, BESIDE))
     data_shapes = sample_shapes(ctx, target.value)
     if layer and _is_hidden(layer) and output.shape not in data_shapes:
         return [*ranked(*for_output), *ranked(*for_target)[:1]]

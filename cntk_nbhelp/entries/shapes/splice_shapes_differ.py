@@ -1,7 +1,7 @@
 from typing import Any, List, Optional, Tuple
 
 from cntk_nbhelp.facts.layers import unpadded_among_padded
-from cntk_nbhelp.facts.mixups import Choice, own, ranked, unused_node
+from cntk_nbhelp.facts.mixups import Choice, own_choice, ranked, unused_node
 from cntk_nbhelp.facts.operands import Operand, operands_of
 from cntk_nbhelp.facts.window_settings import window_remedies
 from cntk_nbhelp.ruleapi import ErrorContext, Finding, FixDraft, edits, live
@@ -22,7 +22,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     elif ranks == {3}:
         reason, fixes = _why_maps_differ(operands, axis, ctx)
     return ctx.finding(
-        fixes=ranked(*(_other_operand(each, operands, axis, ctx) for each in operands), *map(own, fixes)),
+        fixes=ranked(*(_other_operand(each, operands, axis, ctx) for each in operands), *map(own_choice, fixes)),
         comparisons=[live.compare_shapes("The operands", *((each.label, each.shape) for each in operands[:6]))],
         operands=[each.label for each in operands],
         shapes=[each.fact for each in operands],

@@ -3,7 +3,7 @@ from typing import Any, List, Optional, Tuple
 from cntk_nbhelp.facts.inputs import declaration_order, declared_shape
 from cntk_nbhelp.facts.layer_table import layer_tables
 from cntk_nbhelp.facts.layers import handwritten_sizes, output_layer, sizes_behind
-from cntk_nbhelp.facts.mixups import Choice, crossing, other_size, own, ranked, unused_node
+from cntk_nbhelp.facts.mixups import Choice, other_size, own_choice, ranked, swap_between, unused_node
 from cntk_nbhelp.facts.operands import Operand, declaration_facts, operands_of
 from cntk_nbhelp.ruleapi import (
     ErrorContext,
@@ -82,7 +82,7 @@ def _explain(left: Operand, right: Operand, ctx: ErrorContext) -> Explanation:
         passed = _swap_where_passed(sizes, left, ctx) if sizes else None
         is_reused = live.depends_on(left.value, right.value)  # Tied weights are used so, but others may lie idle.
         spare = unused_node(right.code, lambda node: node.shape == right.shape[::-1], ctx) if is_reused else None
-        return ctx.say("transposed", weights=right.label), ranked(passed, spare, *map(own, fixes))
+        return ctx.say("transposed", weights=right.label), ranked(passed, spare, *map(own_choice, fixes))
     is_image = len(left.shape) == 3
     rows = live.element_count(left.shape) if is_image else left.shape[-1]
     fix = ctx.fix("rows", weights=right.label, count=rows)
@@ -93,7 +93,7 @@ def _explain(left: Operand, right: Operand, ctx: ErrorContext) -> Explanation:
     given = made_by.size if made_by else next(iter(handwritten_sizes(left.code)), declared_shape(ctx, left.value))
     spare = unused_node(left.code, lambda node: live.is_cntk(node, "Function") and node.shape == right.shape[:1], ctx)
     named = other_size(sizes[0], rows, given) if sizes and not is_image else None
-    return ctx.say("needs_rows", count=rows), ranked(spare, named, own(fix))
+    return ctx.say("needs_rows", count=rows), ranked(spare, named, own_choice(fix))
 
 
 def _swap_where_passed(sizes: List[Expr], left: Operand, ctx: ErrorContext) -> Optional[Choice]:
@@ -101,7 +101,7 @@ def _swap_where_passed(sizes: List[Expr], left: Operand, ctx: ErrorContext) -> O
     shapes = filter(None, (call["shape"] for call in sizes[0].scope.calls(*roles.PARAMETERS)))
     if any([size.text for size in shape.items or [shape]] == [sizes[0].text] for shape in shapes):
         return None
-    return crossing(sizes[0], sizes[1], next(iter(sizes_behind(ctx, left.value)), None))
+    return swap_between(sizes[0], sizes[1], next(iter(sizes_behind(ctx, left.value)), None))
 
 
 def _later_swaps(weights: Operand, left: Operand, ctx: ErrorContext) -> List[TextEdit]:

@@ -2,7 +2,7 @@
 
 from typing import Any, Iterator, Optional, Tuple
 
-from cntk_nbhelp.facts.feed import fed, fed_by_calling, streams_fed
+from cntk_nbhelp.facts.feed import data_fed, fed_by_calling, streams_fed
 from cntk_nbhelp.facts.readers import CTF, readers_of, source_call
 from cntk_nbhelp.files.ctf import fields_by_name
 from cntk_nbhelp.files.opening import head_of
@@ -22,7 +22,7 @@ def indices_given(call: Expr, argument: Expr, ctx: CellContext) -> Iterator[Tupl
     while origin.is_call_of("cntk.reshape", "cntk.squeeze") and origin.arguments:
         origin = origin.arguments[0].origin
     if origin.is_call_of(*roles.INPUTS):
-        feeds = [*fed(ctx, *roles.FEEDING), *fed_by_calling(ctx)]
+        feeds = [*data_fed(ctx, *roles.FEEDING), *fed_by_calling(ctx)]
         given = [data for key, data in feeds if _is_for(key, data, origin, call, ctx)]
         given += [stream for key, stream in streams_fed(ctx) if key.origin == origin]
     else:

@@ -8,7 +8,7 @@ import re
 from itertools import islice
 from typing import Any, Iterator, List, Set, Tuple
 
-from cntk_nbhelp.facts.feed import fed
+from cntk_nbhelp.facts.feed import data_fed
 from cntk_nbhelp.facts.sources import arrays_behind
 from cntk_nbhelp.ruleapi import UNKNOWN, CellContext, Expr, FixDraft, asked_once, bindings_in, live, loops, roles
 
@@ -163,7 +163,7 @@ def _may_be_nan(field: Expr, ctx: CellContext) -> bool:
 
 def arrays_fed(ctx: CellContext, *targets: str) -> List[Tuple[Expr, Any]]:
     """Return the float arrays behind what these methods were fed, each with the code that holds it."""
-    found = {id(array): (holder, array) for _, data in fed(ctx, *targets) for holder, array in arrays_behind(data)}
+    found = {id(array): (holder, array) for _, data in data_fed(ctx, *targets) for holder, array in arrays_behind(data)}
     return [
         (holder, array)
         for holder, array in found.values()
@@ -173,7 +173,7 @@ def arrays_fed(ctx: CellContext, *targets: str) -> List[Tuple[Expr, Any]]:
 
 def is_all_searched(ctx: CellContext) -> bool:
     """Return whether `arrays_fed` stands for all the training data, with nothing too large or out of reach."""
-    behind = [[array for _, array in arrays_behind(data)] for _, data in fed(ctx, *roles.TRAINING)]
+    behind = [[array for _, array in arrays_behind(data)] for _, data in data_fed(ctx, *roles.TRAINING)]
     return bool(behind) and all(arrays and all(map(_is_searchable, arrays)) for arrays in behind)
 
 

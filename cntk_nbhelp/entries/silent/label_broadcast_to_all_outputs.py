@@ -10,7 +10,7 @@ from cntk_nbhelp.facts.criterion import (
     criterion_of,
     written_out,
 )
-from cntk_nbhelp.facts.feed import fed, streams_fed
+from cntk_nbhelp.facts.feed import data_fed, streams_fed
 from cntk_nbhelp.ruleapi import CellContext, Expr, Finding, code, edits, live, ref, roles
 
 from ._indices import values_of
@@ -63,7 +63,7 @@ def _fed_classes(built: List[Criterion], ctx: CellContext) -> Iterator[Criterion
 
 
 def _keyed_training_data(ctx: CellContext) -> List[Tuple[Expr, Expr]]:
-    return [(key, data) for key, data in (*fed(ctx, *roles.TRAINING), *streams_fed(ctx)) if key]
+    return [(key, data) for key, data in (*data_fed(ctx, *roles.TRAINING), *streams_fed(ctx)) if key]
 
 
 def _are_classes(data: Expr, count: int, ctx: CellContext) -> bool:
@@ -105,7 +105,12 @@ def _in_any_loss(ctx: CellContext) -> Iterator[Finding]:
     for trainer in ctx.trainers:
         label, model = _lone_label(trainer), trainer.model
         shape: Tuple[int, ...] = model.outputs[0].shape if model is not None else ()
-        if label is None or len(shape) != 1 or shape[0] < 3 or not live.is_spread(label, shape, trainer.loss_function):
+        if (
+            label is None
+            or len(shape) != 1
+            or shape[0] < 3
+            or not live.is_broadcast_in_loss(label, shape, trainer.loss_function)
+        ):
             continue
         for key, data in _keyed_training_data(ctx):
             if live.same(key.value, label) and _are_classes(data, shape[0], ctx):

@@ -2,7 +2,7 @@ from typing import Any, Iterator, List, Optional
 
 from cntk_nbhelp.facts.stages import layer_option
 from cntk_nbhelp.facts.tensors import (
-    declared_shape,
+    shape_in_call,
     sides_of,
 )
 from cntk_nbhelp.ruleapi import CellContext, Expr, Finding, TextEdit, edits, loops, ref, roles
@@ -59,7 +59,7 @@ def _are_stacked(layers: List[Expr], ctx: CellContext) -> bool:
 def _zero_starts(ctx: CellContext) -> List[Expr]:
     """Return all that starts at zero, for weights that cannot be followed into the model, as when a list holds them."""
     calls = (call for call in ctx.calls(*_LAYERS, *roles.PARAMETERS) if _starts_at_zero(call, ctx))
-    return [call for call in calls if call.is_call_of(*_LAYERS) or len(declared_shape(call, ctx) or (0, 0)) > 1][::-1]
+    return [call for call in calls if call.is_call_of(*_LAYERS) or len(shape_in_call(call, ctx) or (0, 0)) > 1][::-1]
 
 
 def _zero_weights(step: Expr, ctx: CellContext) -> Optional[Expr]:

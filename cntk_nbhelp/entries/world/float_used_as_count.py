@@ -1,6 +1,6 @@
 from typing import Iterator, List, Optional
 
-from cntk_nbhelp.facts.surroundings import apart, is_beside_cntk
+from cntk_nbhelp.facts.surroundings import is_beside_cntk, without_overlaps
 from cntk_nbhelp.ruleapi import UNKNOWN, ErrorContext, Expr, Finding, TextEdit, edits, live, uses
 
 _ROUNDINGS = ("round", "around", "round_", "rint", "floor", "ceil", "fix", "trunc")
@@ -31,7 +31,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if not floats:
         return None
     is_division = all(_divisions(count) for count in floats)
-    fix = ctx.fix("floor" if is_division else "int", apart(map(_made_whole, floats)))
+    fix = ctx.fix("floor" if is_division else "int", without_overlaps(map(_made_whole, floats)))
     return ctx.finding("division" if is_division else "", at=floats[0], fixes=[fix], count=floats[0])
 
 
