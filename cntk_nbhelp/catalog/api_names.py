@@ -64,6 +64,9 @@ class ApiNames:
             self._by_name.setdefault(last_name(name.old), []).append(name)
         self.members = {last_name(row["old"]): OldName(**row) for row in table["members"]}
         self.keywords = [OldArgument(**row) for row in table["keywords"]]
+        self._keywords_by_function: Dict[str, Dict[str, OldArgument]] = {}
+        for keyword in self.keywords:
+            self._keywords_by_function.setdefault(last_name(keyword.function), {})[keyword.old] = keyword
         self.signatures = {last_name(row["function"]): OldArgument(**row) for row in table["signatures"]}
         self.added = {name: release for release, names in table["added"].items() for name in names}
         self.borrowed = {
@@ -136,7 +139,7 @@ class ApiNames:
         return next((module for module, names in self.exports.items() if name in names), "")
 
     def old_keywords(self, function: str) -> Dict[str, OldArgument]:
-        return {row.old: row for row in self.keywords if last_name(row.function) == last_name(function)}
+        return self._keywords_by_function.get(last_name(function), {})
 
     def spellings(self, path: str) -> List[str]:
         """Return the dotted names that lead to the same thing, best first."""

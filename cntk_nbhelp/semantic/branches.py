@@ -1,11 +1,12 @@
 """Work out which branches were taken, as far as their tests can be evaluated."""
 
-from typing import TYPE_CHECKING, Dict, Iterator, NamedTuple, Optional, Tuple
+from typing import TYPE_CHECKING, Iterator, NamedTuple, Optional
 
 from cntk_nbhelp.syntax.cells import Module
 
 from .evaluate import truth_of
 from .expr import Expr
+from .memo import Memo
 
 if TYPE_CHECKING:
     from .program import Program
@@ -23,8 +24,7 @@ class Condition(NamedTuple):
 class Branches:
     def __init__(self, program: "Program") -> None:
         self._program = program
-        self._truths: Dict[Tuple[Expr, ...], Optional[bool]] = {}
-        self._depth = 0
+        self._truths: Memo[Optional[bool]] = Memo(MAX_DEPTH)
 
     def was_reached(self, expr: Expr) -> bool:
         return all(self.truth(test) is wanted for place in expr.call_stack for test, wanted in conditions(place))
@@ -34,17 +34,7 @@ class Branches:
 
     def truth(self, test: Optional[Expr]) -> Optional[bool]:
         """Return how a test came out when it last ran, or None if that cannot be told."""
-        if test is None:
-            return None
-        key = test.call_stack
-        if key not in self._truths and self._depth < MAX_DEPTH:
-            self._truths[key] = None  # This ends a question that leads back to itself.
-            self._depth += 1
-            try:
-                self._truths[key] = self._truth(test)
-            finally:
-                self._depth -= 1
-        return self._truths.get(key)
+        return self._truths.answer(test, self._truth, None) if test else None
 
     def _truth(self, test: Expr) -> Optional[bool]:
         if test.names("__name__"):

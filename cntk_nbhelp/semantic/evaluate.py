@@ -3,7 +3,7 @@
 import ast
 import builtins
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, Callable, Dict, List, Optional, Sequence, Tuple
+from typing import TYPE_CHECKING, Any, Callable, List, Optional, Sequence
 
 from cntk_nbhelp.live.objects import type_name
 from cntk_nbhelp.live.pure import MAX_ITEMS, arithmetic, compared, is_pure, result_of_call, summary
@@ -13,6 +13,7 @@ from .bindings import Binding
 from .classes import class_named, length_of
 from .expr import Expr
 from .loops import can_end_early
+from .memo import Memo
 from .texts import built_text
 
 if TYPE_CHECKING:
@@ -46,8 +47,7 @@ class Evaluator:
 
     def __init__(self, program: "Program") -> None:
         self._program = program
-        self._worked_out: Dict[Tuple[Expr, ...], Any] = {}
-        self._depth = 0
+        self._worked_out: Memo[Any] = Memo(MAX_DEPTH)
 
     def value(self, expr: Expr) -> Any:
         read = getattr(self, "_read_" + expr.kind, None)
@@ -133,15 +133,7 @@ class Evaluator:
 
     def _once(self, expr: Expr, work_out: Callable[[Expr], Any]) -> Any:
         """Return what `work_out` gives for the expression, cached. A cycle or too deep a search gives UNKNOWN."""
-        key = expr.call_stack
-        if key not in self._worked_out and self._depth < MAX_DEPTH:
-            self._worked_out[key] = UNKNOWN  # This ends a question that leads back to itself.
-            self._depth += 1
-            try:
-                self._worked_out[key] = work_out(expr)
-            finally:
-                self._depth -= 1
-        return self._worked_out.get(key, UNKNOWN)
+        return self._worked_out.answer(expr, work_out, UNKNOWN)
 
     # Other expressions, by their kind in `syntax/tree.py`
 

@@ -9,6 +9,7 @@ from .bindings import Binding
 from .containers import appended, called_on
 from .expr import Expr
 from .loops import last_item, yielded_to
+from .memo import Memo
 from .modules import calls_of, defined_in, module_named
 from .scopes import bound_in
 
@@ -24,19 +25,18 @@ _RECORD_MAKERS = ("Record", "SimpleNamespace", "Namespace", "StreamDefs", "named
 class Tracer:
     def __init__(self, program: "Program") -> None:
         self._program = program
-        self._depth = 0
+        self._trails: Memo[List[Expr]] = Memo(MAX_STEPS)
 
     def trail(self, expr: Expr) -> List[Expr]:
+        return self._trails.answer(expr, self._follow, [expr])
+
+    def _follow(self, expr: Expr) -> List[Expr]:
         trail = [expr]
-        self._depth += 1
-        try:
-            while len(trail) + self._depth < MAX_STEPS:
-                earlier = self._step(trail[-1])
-                if earlier is None or earlier in trail:
-                    break
-                trail.append(earlier)
-        finally:
-            self._depth -= 1
+        while len(trail) < MAX_STEPS:
+            earlier = self._step(trail[-1])
+            if earlier is None or earlier in trail:
+                break
+            trail.append(earlier)
         return trail
 
     def upstream(self, expr: Expr) -> Iterator[Expr]:

@@ -28,7 +28,8 @@ def import_path(alias: Expr) -> str:
 
 def module_named(expr: Expr) -> Optional[Module]:
     """Return the user's module that an import, a name or a dotted name stands for."""
-    return expr.program.history.modules.get(_dotted_name(expr))
+    modules = expr.program.history.modules
+    return modules.get(_dotted_name(expr)) if modules else None
 
 
 def followed(use: Expr, found: Optional[Binding]) -> Optional[Binding]:

@@ -2,7 +2,7 @@
 
 import builtins
 from types import BuiltinFunctionType, FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any, Dict, List, NamedTuple, Optional, Tuple
+from typing import TYPE_CHECKING, Any, Dict, List, NamedTuple, Optional
 
 from cntk_nbhelp.catalog.api_names import api_names
 from cntk_nbhelp.catalog.signatures import is_known, is_method, own_name, with_last_name
@@ -13,9 +13,12 @@ from cntk_nbhelp.syntax.cells import Cell
 
 from .classes import member_of
 from .expr import Expr
+from .memo import Memo
 
 if TYPE_CHECKING:
     from .program import Program
+
+MAX_DEPTH = 40
 
 
 class Resolution(NamedTuple):
@@ -38,15 +41,11 @@ class Resolver:
 
     def __init__(self, program: "Program") -> None:
         self._program = program
-        self._known: Dict[Tuple[Expr, ...], Resolution] = {}
+        self._known: Memo[Resolution] = Memo(MAX_DEPTH)
         self._stars: Dict[Optional[Cell], List[Expr]] = {}
 
     def resolve(self, expr: Expr) -> Resolution:
-        key = expr.call_stack
-        if key not in self._known:
-            self._known[key] = UNRESOLVED  # This ends a question that leads back to itself.
-            self._known[key] = self._resolve(expr)
-        return self._known[key]
+        return self._known.answer(expr, self._resolve, UNRESOLVED)
 
     def is_namespace(self, expr: Expr) -> bool:
         """Return whether it is a module or class of a library, as opposed to an object."""

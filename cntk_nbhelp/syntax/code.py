@@ -55,7 +55,10 @@ class Code:
         return self.at(self.node.parent) if self.node.parent else None
 
     def enclosing(self, *kinds: str) -> Optional["Self"]:
-        return next((self.at(node) for node in self.node.ancestors() if node.kind in kinds), None)
+        node = self.node.parent
+        while node and node.kind not in kinds:
+            node = node.parent
+        return self.at(node) if node else None
 
     def find(self, kind: str, *spellings: str) -> Iterator["Self"]:
         """Yield all of this kind within it, itself included; with `spellings`, only those that have one of them."""
