@@ -19,6 +19,7 @@ from cntk_nbhelp.files.opening import read_bytes
 from cntk_nbhelp.live.modules import source_of
 from cntk_nbhelp.notebook.model import Notebook
 from cntk_nbhelp.syntax.cells import Cell, Module
+from cntk_nbhelp.syntax.tree import parse
 
 from .crash_record import ENTRIES, JOURNAL, MAX_JOURNAL_BYTES, NATIVE, SIGNALS, STACK, checksum
 from .live_failure import running_platform
@@ -126,7 +127,7 @@ def _crash_context(folder: str, journal: _Journal) -> Optional[CrashContext]:
     stack = _text(*journal.users_dump) if journal.users_dump else _text(os.path.join(folder, STACK))
     fatal = _SIGNAL.search(stack)
     was_interrupted = signal.SIGINT in read_bytes(os.path.join(folder, SIGNALS))
-    if not fatal and (was_interrupted or "_exit" in last_cell.words or not journal.is_running):
+    if not fatal and (was_interrupted or _is_named("_exit", last_cell) or not journal.is_running):
         return None
     threads = [list(_frames(thread, journal)) for thread in stack.split("\n\n")]
     frames = next((frames for frames in threads if any(frame.cell for frame in frames)), [])
@@ -135,8 +136,13 @@ def _crash_context(folder: str, journal: _Journal) -> Optional[CrashContext]:
     ctx = CrashContext(
         journal.history, journal.sizes, SECONDS, fatal.group(1) if fatal else "", frames, native, platform
     )
-    ctx.is_dump_elsewhere = not fatal and (journal.users_dump is not None or "faulthandler" in last_cell.words)
+    ctx.is_dump_elsewhere = not fatal and (journal.users_dump is not None or _is_named("faulthandler", last_cell))
     return ctx
+
+
+def _is_named(name: str, cell: Cell) -> bool:
+    """Return whether the cell's code has the name, and not just one of its comments or strings."""
+    return name in cell.words and any(name in (node.value, *node.path.split(".")) for node in parse(cell.source).walk())
 
 
 def _text(path: str, offset: int = 0) -> str:

@@ -18,7 +18,8 @@ from cntk_nbhelp.syntax.locating import statement_at
 from .base import Context
 from .names import FirstNames
 
-_CNTK_FILE = re.compile(r"[\\/]cntk[\\/]")
+# An environment is often named `cntk` too, and then has every library in a `lib` folder below that.
+_CNTK_FILE = re.compile(r"[\\/]cntk(?!.*[\\/][Ll]ib[\\/])[\\/]")
 
 
 class DeadFrame(NamedTuple):

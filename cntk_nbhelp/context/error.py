@@ -190,7 +190,25 @@ class ErrorContext(Context):
         return not (hidden or is_late) and identity(self.value(expression)) == identity(value)
 
     def inferred_value(self, name: Expr) -> Any:
-        """Return the node that a local of a finished call held, if just one that is still in reach was made there."""
+        """Return what a local of a function that is not running holds, if just one live object can be it."""
+        instance = self._only_instance_for(name)
+        return self._node_made_for(name) if instance is UNKNOWN else instance
+
+    def _only_instance_for(self, name: Expr) -> Any:
+        """Return the one object of the class, for the `self` of a method that nothing calls yet."""
+        method = name.enclosing_function
+        owner = method and method.enclosing_class
+        if (
+            not (method and owner and name.binding)
+            or method.decorators
+            or method.parameters[:1] != [name.binding.target]
+        ):
+            return UNKNOWN
+        instances = {id(each): each for _, each in self.variables if type_name(each) == owner.spelling}
+        return next(iter(instances.values())) if len(instances) == 1 and not method.callers else UNKNOWN
+
+    def _node_made_for(self, name: Expr) -> Any:
+        """Return the node that a local held, if just one that is still in reach was made there."""
         origins, made = self.first_names.origins, name.origin
         if origins is None or not (made.is_call or made.operator) or repeats(made):
             return UNKNOWN

@@ -5,8 +5,8 @@ from typing import Any, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 from cntk_nbhelp.context.base import Context
 from cntk_nbhelp.context.cell import CellContext
 from cntk_nbhelp.context.error import ErrorContext
-from cntk_nbhelp.live.objects import as_variable, is_cntk, same, type_name
-from cntk_nbhelp.live.values import UNKNOWN, read_attribute
+from cntk_nbhelp.live.objects import as_variable, is_cntk, same
+from cntk_nbhelp.live.values import UNKNOWN
 from cntk_nbhelp.semantic import roles
 from cntk_nbhelp.semantic.containers import written_pairs
 from cntk_nbhelp.semantic.expr import Expr
@@ -170,27 +170,10 @@ def pending_feeds(ctx: ErrorContext) -> List[Feed]:
     feeds = []
     for call in ctx.calls(*_TAKE_A_DICT):
         follows = call.cell.place is not None or (top and call.cell is top.cell and call.position >= top.position)
-        passed, target = feed_argument(call), _value_assuming_self(ctx, call.receiver)
+        passed, target = feed_argument(call), ctx.value(call.receiver)
         if passed and call != ctx.failing and (follows or call.enclosing_function) and is_cntk(target, *_TARGETS):
             feeds.append(_feed(ctx, target, call.name, passed.value, passed))
     return feeds
-
-
-def _value_assuming_self(ctx: Context, expr: Optional[Expr]) -> Any:
-    """Return an expression's value. In a method that nothing calls yet, `self` is taken for the only instance."""
-    value, method = ctx.value(expr), expr and expr.enclosing_function
-    owner = method and method.enclosing_class
-    if value is not UNKNOWN or not (expr and owner and method and method.parameters) or method.decorators:
-        return value
-    objects = {id(each): each for _, each in ctx.variables if type_name(each) == owner.spelling}
-    return _member(expr, method.parameters[0].spelling, *objects.values()) if len(objects) == 1 else UNKNOWN
-
-
-def _member(expr: Expr, name: str, instance: Any) -> Any:
-    """Return what `name.a.b` holds, if `name` holds the instance."""
-    if expr.is_attribute and expr.owner:
-        return read_attribute(_member(expr.owner, name, instance), expr.spelling)
-    return instance if expr.text == name else UNKNOWN
 
 
 def _feed(ctx: Context, target: Any, method: str, data: Any, argument: Optional[Expr]) -> Feed:
@@ -201,25 +184,22 @@ def _feed(ctx: Context, target: Any, method: str, data: Any, argument: Optional[
         use = next(iter(use.origin.items), None) if use else None
     made = use and use.origin
     if made and made.is_method_call("next_minibatch"):  # The user's own sources have this method too.
-        return _stream_feed(ctx, target, wanted, data, made.argument(1, "input_map"))._replace(argument=argument)
+        return _stream_feed(target, wanted, data, made.argument(1, "input_map"))._replace(argument=argument)
     literal = made if made and made.is_dict else None
     given = ctx.value(argument)
     # `train_minibatch` overwrites a lone array with a dict.
     is_overwritten = type(data) is dict and len(data) == 1 and given is not UNKNOWN and type(given) is not dict
     if literal or (type(data) is dict and not is_overwritten):
         pairs = [(key, value) for key, value in written_pairs(use) if key.cell is value.cell] if use else []
-        items = [_as_given(ctx, item) for item in _items(ctx, data, pairs, wanted)]
+        items = [_as_given(ctx, item) for item in _items(data, pairs, wanted)]
         return Feed(target, wanted, items, argument, literal if literal and literal.pairs == pairs else None)
     data = given if type(data) is dict else data
     only = wanted[0] if len(wanted) == 1 else None
     return Feed(target, wanted, [] if data is None else [FeedItem(None, only, data, None, argument)], argument)
 
 
-def _items(ctx: Context, data: Any, pairs: Sequence[Tuple[Expr, Expr]], wanted: List[Any]) -> List[FeedItem]:
-    if type(data) is dict:
-        entries = list(data.items())
-    else:
-        entries = [(_value_assuming_self(ctx, key), value.value) for key, value in pairs]
+def _items(data: Any, pairs: Sequence[Tuple[Expr, Expr]], wanted: List[Any]) -> List[FeedItem]:
+    entries = list(data.items()) if type(data) is dict else [(key.value, value.value) for key, value in pairs]
     codes = pairs if len(pairs) == len(entries) else [(None, None)] * len(entries)
     return [FeedItem(key, _wanted_for(key, wanted), value, *code) for (key, value), code in zip(entries, codes)]
 
@@ -251,7 +231,7 @@ def _train_feed(ctx: ErrorContext, criterion: Any) -> Optional[Feed]:
         return None
     wanted = list(criterion.arguments)
     if type(mapping.value) is dict:
-        return _stream_feed(ctx, criterion, wanted, mapping.value, mapping.code)
+        return _stream_feed(criterion, wanted, mapping.value, mapping.code)
     return _array_feed(criterion, wanted, ctx.locals_of("train", "test").get("minibatch_source"), source.code)
 
 
@@ -262,13 +242,13 @@ def _session_feed(ctx: Context, call: Expr) -> Optional[Feed]:
         return None
     if ctx.value(mapping) is None:
         return _array_feed(trainer, list(trainer.loss_function.arguments), ctx.value(source), source)
-    return _stream_feed(ctx, trainer, inputs_of(trainer, "train"), ctx.value(mapping), mapping)
+    return _stream_feed(trainer, inputs_of(trainer, "train"), ctx.value(mapping), mapping)
 
 
-def _stream_feed(ctx: Context, target: Any, wanted: List[Any], streams: Any, mapping: Optional[Expr]) -> Feed:
+def _stream_feed(target: Any, wanted: List[Any], streams: Any, mapping: Optional[Expr]) -> Feed:
     input_map = mapping.origin if mapping and mapping.origin.is_dict else None
     pairs = input_map.pairs if input_map else []
-    items = [item._replace(data_code=None) for item in _items(ctx, streams, pairs, wanted)]
+    items = [item._replace(data_code=None) for item in _items(streams, pairs, wanted)]
     return Feed(target, wanted, items, mapping, None, input_map)
 
 

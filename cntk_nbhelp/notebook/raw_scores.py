@@ -1,12 +1,12 @@
 """Find the steps that gave probabilities, and would give raw scores once an edit has taken a model's softmax away."""
 
-import re
 from functools import partial
 from itertools import islice
 from typing import Any, Callable, Iterator, List, Mapping, Set, Tuple
 
 from cntk_nbhelp.live.endings import SOFTMAX, ending_of
 from cntk_nbhelp.live.objects import is_array, is_cntk
+from cntk_nbhelp.syntax.tree import parse
 
 from . import traits
 from .contract import Click
@@ -18,8 +18,6 @@ from .steps import Step, upstream_of
 from .weights import MAX_MEMBERS, MAX_OBJECTS, named_members
 
 Path = Tuple[str, ...]  # This is a variable, and the attributes and items that lead on from it.
-
-_SOFTMAX = re.compile(r"\bsoftmax\b")
 
 
 def raw_score_readers(
@@ -54,8 +52,14 @@ def _module_loses_softmax(click: Click) -> bool:
     """Return whether the fix takes a softmax out of a helper module's file, or out of its `%%writefile` cell."""
     hunks = [hunk for edit in click.files for hunk in edit.get("hunks", ())]
     texts = [("\n".join(hunk.get("old", ())), "\n".join(hunk.get("new", ()))) for hunk in hunks]
-    texts += [(cell.before, cell.source) for cell in click.cells if WRITEFILE.match(cell.before)]
-    return any(len(_SOFTMAX.findall(old)) > len(_SOFTMAX.findall(new)) for old, new in texts)
+    written = (cell for cell in click.cells if WRITEFILE.match(cell.before))
+    texts += [(WRITEFILE.sub("", cell.before), WRITEFILE.sub("", cell.source)) for cell in written]
+    return any(_count_softmaxes(old) > _count_softmaxes(new) for old, new in texts)
+
+
+def _count_softmaxes(lines: str) -> int:
+    """Return how often some lines of code name `softmax`. They need not be whole statements."""
+    return sum(node.value == "softmax" for node in parse(lines).walk())
 
 
 def _saved_by(step: Step, namespace: Mapping[str, Any]) -> Iterator[Tuple[Path, Any]]:

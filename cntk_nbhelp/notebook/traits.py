@@ -73,7 +73,7 @@ def of_call(name: str, is_method: bool, texts: Sequence[str]) -> List[str]:
     found = of_name(name)
     if name in _BY_CALL and (is_method or name not in ("eval", "test", "train")):
         found.append(_BY_CALL[name])
-    if name.startswith("restore"):
+    if is_method and name in ("restore", "restore_from_checkpoint"):
         found.append(RESTORES)
     modes = texts if is_method else texts[1:]  # A function takes the path first.
     if name in ("open", "ZipFile", "File") and any(map(_WRITING_MODE.fullmatch, modes)):

@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Iterator, NamedTuple, Optional
 
-from cntk_nbhelp.syntax.cells import Module
-
 from .evaluate import truth_of
 from .expr import Expr
 from .memo import Memo
@@ -37,8 +35,6 @@ class Branches:
         return self._truths.answer(test, self._truth, None) if test else None
 
     def _truth(self, test: Expr) -> Optional[bool]:
-        if test.names("__name__"):
-            return (test.operator == "==") != isinstance(test.cell, Module)
         return truth_of(test.value) if all(map(self._is_certain, test.names())) else None
 
     def _is_certain(self, name: Expr) -> bool:
@@ -84,5 +80,8 @@ def _early_exits(expr: Expr) -> Iterator[Condition]:
 
 def _catches_no_error(statement: Expr) -> bool:
     """Return whether a `try` statement catches nothing but KeyboardInterrupt."""
-    caught = [clause.text for clause in statement.children if clause.kind == "except_clause"]
-    return statement.text.count("except") == len(caught) and all("KeyboardInterrupt" in each for each in caught)
+    return all(
+        [caught.text for caught in clause.children[:1]] == ["KeyboardInterrupt"]
+        for clause in statement.children
+        if clause.kind == "except_clause"
+    )

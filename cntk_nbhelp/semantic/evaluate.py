@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Callable, List, Optional, Sequence
 from cntk_nbhelp.live.objects import type_name
 from cntk_nbhelp.live.pure import MAX_ITEMS, arithmetic, compared, is_pure, result_of_call, summary
 from cntk_nbhelp.live.values import UNKNOWN, is_number, is_plain_key, read_attribute, read_item
+from cntk_nbhelp.syntax.cells import Module
 
 from .bindings import Binding
 from .classes import class_named, length_of
@@ -64,7 +65,7 @@ class Evaluator:
     def items_of(self, iterable: Expr) -> Optional[Sequence[Any]]:
         """Return what a loop runs over, if that can be worked out."""
         origin = iterable.origin
-        wrapper = origin.name if origin.is_call and origin.positional else ""
+        wrapper = origin.name if origin.is_call and origin.positional and not origin.definition else ""
         if wrapper in ("range", "trange"):
             bounds = [bound.value for bound in origin.positional]
             is_known = len(bounds) <= 3 and all(type(bound) is int for bound in bounds) and bounds[2:] != [0]
@@ -92,6 +93,8 @@ class Evaluator:
             variables = self._program.live_locals(name.at(node)) if is_scope else None
             if variables and name.spelling in variables:
                 return variables[name.spelling]
+        if name.spelling == "__name__":
+            return name.cell.name if isinstance(name.cell, Module) else "__main__"
         is_to_come = name.cell.place is not None and name.binding is not None and _is_to_come(name.binding)
         value = UNKNOWN if name.is_local or is_to_come else self._program.global_value(name)
         if value is not UNKNOWN and not self._is_stale(name, value):

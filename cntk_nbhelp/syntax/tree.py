@@ -133,13 +133,17 @@ def _is_bare_return(old: Any) -> bool:
     return bool(old.type == "keyword" and old.value == "return" and old.parent.type != "return_stmt")
 
 
+def _is_bare_except(old: Any) -> bool:
+    return bool(old.type == "keyword" and old.value == "except" and old.parent.type == "try_stmt")
+
+
 def _is_jump(old: Any) -> bool:
     return bool(old.type == "keyword" and old.value in ("break", "continue"))
 
 
 def _is_punctuation(old: Any) -> bool:
     is_token = old.type in ("operator", "keyword", "newline", "endmarker")
-    return is_token and not (old.value in _CONSTANTS or _is_bare_return(old) or _is_jump(old))
+    return is_token and not (old.value in _CONSTANTS or _is_bare_return(old) or _is_bare_except(old) or _is_jump(old))
 
 
 class _Recaster:
@@ -157,6 +161,8 @@ class _Recaster:
             return self._node("tuple", old, old.children)
         if _is_bare_return(old):
             return self._node("return", old, [])
+        if _is_bare_except(old):
+            return self._node("except_clause", old, [])
         if _is_jump(old):
             return self._node("jump", old, [], old.value)
         special = getattr(self, "_recast_" + old.type, None)

@@ -100,3 +100,14 @@ def test_the_cause_is_named(entry_id, signal, function, source, mention):
     card = diagnose_crash(crash_of(source, signal, function), bundled(), contextlib.ExitStack)
     assert card.id == entry_id
     assert mention in " ".join([card.title, card.cause, *card.evidence])
+
+
+@pytest.mark.parametrize("library", ["/envs/cntk/lib/python3.6/site-packages", r"C:\envs\cntk\Lib\site-packages"])
+def test_an_environment_named_cntk_does_not_make_every_library_cntks(library):
+    ctx = crash_of("f()")
+    ctx.frames = [
+        ctx.frames[0],
+        DeadFrame(f"{library}/cntk/core.py", 1, "create", None),
+        DeadFrame(f"{library}/numpy/core/numeric.py", 1, "asarray", None),
+    ]
+    assert ctx.cntk_functions == ["create"]

@@ -130,3 +130,26 @@ def test_a_parameter_has_its_annotation_apart_from_its_default():
 def test_a_built_path_is_worked_out_from_the_source(built):
     program = program_of("import os\nfrom pathlib import Path\nd, n = 'data', 3", f"use({built})")
     assert used(program).value == "data/a3"
+
+
+@pytest.mark.parametrize(
+    ("source", "was_reached", "was_skipped"),
+    [
+        ("if __name__ == '__main__':\n    use(1)", True, False),
+        ("if __name__ != '__main__':\n    use(1)", False, True),
+        ("go = True\nif __name__ == '__main__' and go:\n    use(1)", True, False),
+        ("go = False\nif __name__ == '__main__' and go:\n    use(1)", False, True),
+        ("try:\n    use(1)  # except on Sundays\nexcept KeyboardInterrupt:\n    pass", True, False),
+        ("try:\n    use(1)\nexcept KeyboardInterrupt as stop:\n    pass\nfinally:\n    pass", True, False),
+        ("try:\n    use(1)\nexcept (KeyboardInterrupt, ValueError):\n    pass", False, False),
+        ("try:\n    use(1)\nexcept:\n    pass", False, False),
+    ],
+)
+def test_whether_a_branch_ran_is_told_from_its_whole_test(source, was_reached, was_skipped):
+    use = used(program_of(source))
+    assert (use.was_reached, use.was_skipped) == (was_reached, was_skipped)
+
+
+def test_a_function_of_the_users_is_not_taken_for_range():
+    program = program_of("def trange(n):\n    return steps_of(n)", "use(trange(3))")
+    assert program.items_of(used(program)) is None

@@ -22,8 +22,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     whole = supply.whole[:MAX_ROWS]
     runs, answers = _count_runs(whole), network.answers(network.survey.guesses)
     is_grouped = answers is not None and 1 < runs <= 2 * max(2, whole[0].size)
-    steps = whole.ravel()[1:] - whole.ravel()[:-1] if answers is None and whole[0].size == 1 else None
-    is_ordered = steps is not None and runs > 1 and (steps.min() >= 0 or steps.max() <= 0)
+    is_ordered = answers is None and whole[0].size == 1 and runs > 1 and _is_sorted(whole.ravel())
     run = len(whole) / (runs if is_grouped else 4)
     if not (is_grouped or is_ordered) or run < max(MIN_RUN, network.minibatch_size) or not _keeps_order(supply, ctx):
         return None
@@ -40,6 +39,10 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         wrong=percent((answers != network.answers(network.survey.targets)).mean()) if is_grouped else None,
         favourite=percent(max((answers == each).mean() for each in set(answers))) if is_grouped else None,
     )
+
+
+def _is_sorted(values: Any) -> bool:
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
 
 
 def _count_runs(rows: Any) -> int:
