@@ -21,6 +21,9 @@ MAX_SUGGESTIONS = 3
 _ESCAPES = {"\a": "\\a", "\b": "\\b", "\f": "\\f", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\v": "\\v"}
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 _ROLES = re.compile(r"train|test|val|dev")
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# This fits `trainset` and `validation`, but not `latest`, `values` or `device`.
+_ROLE_WORD = re.compile(r"train|test|valid|evaluation|devel|(e?val|dev)(set|data)?$")
 
 
 class Nearby(NamedTuple):
@@ -53,13 +56,21 @@ def as_typed(path: str) -> str:
 
 def differ_in_role(first: str, second: str) -> bool:
     """Return whether one name is for training and the other for testing, say, so that they cannot be swapped."""
-    roles = [set(_ROLES.findall(os.path.basename(name).lower())) for name in (first, second)]
+    one, other = ({word.lower() for word in _WORDS.findall(os.path.basename(name))} for name in (first, second))
+    roles = _roles(one, other), _roles(other, one)
     return all(roles) and roles[0] != roles[1]
 
 
 def with_slashes(path: str) -> str:
     """Return a path that was written for Windows with `/` between its folders."""
     return as_typed(path.strip()).replace("\\", "/")
+
+
+def _roles(words: Set[str], others: Set[str]) -> Set[str]:
+    """Return the roles that a name's words state. `mnisttrain` states one only if the other name has `mnisttest`."""
+    forms = {_ROLES.sub("*", word) for word in others - words}
+    telling = (word for word in words if _ROLE_WORD.match(word) or _ROLES.sub("*", word) in forms)
+    return set(_ROLES.findall(" ".join(telling)))
 
 
 def _respelt(path: str) -> Optional[Nearby]:
@@ -167,7 +178,7 @@ def _likeness(wanted: str, path: str) -> float:
         score = difflib.SequenceMatcher(None, name, other).ratio()
     else:
         return 0
-    if differ_in_role(stem, other_stem):
+    if differ_in_role(os.path.splitext(wanted)[0], os.path.splitext(path)[0]):
         return 0
     folder, other_folder = (os.path.dirname(text).lower()[-200:] for text in (wanted, path))
     return score + difflib.SequenceMatcher(None, folder, other_folder).ratio() / 4 if score >= 0.7 else 0

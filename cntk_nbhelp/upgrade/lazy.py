@@ -67,12 +67,20 @@ def _is_read_once(call: Expr) -> bool:
     if holder is None or call.statement == call:
         return False
     if holder.iterable == call:  # A loop could change the dict whose keys it had copied.
-        changes = (each.text for each in (*holder.find("del_stmt"), *holder.find("call", "pop")))
-        return not (call.receiver and any(call.receiver.text in text for text in changes))
+        return not (call.receiver and _removes_from(holder, call.receiver))
     if holder.is_call and holder.spelling in _READS_ONCE:
-        return not holder.target.startswith("numpy.")
+        return not (holder.target.startswith("numpy.") or holder.definition)
     return (
         call in holder.starred()
         or bool(call.assigned_to and call.assigned_to.items)
         or holder.operator in ("in", "not in")
     )
+
+
+def _removes_from(loop: Expr, container: Expr) -> bool:
+    """Return whether a loop takes items out of the container, under any name."""
+    deleted = (item for each in loop.find("del_stmt") for target in each.children for item in target.items or [target])
+    owners = [*(item.owner for item in deleted), *(call.receiver for call in loop.find("call", "pop", "popitem"))]
+    names = {step.text for step in container.trail if step.is_reference}
+    trails = (step for owner in filter(None, owners) for step in owner.trail)
+    return any(step.text in names or step == container.origin for step in trails)

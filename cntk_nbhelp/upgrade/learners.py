@@ -124,4 +124,5 @@ def _schedule(call: Expr, use: Use, spell: Speller) -> Iterator[Meaning]:
 
 
 def _is_unit(code: Expr) -> bool:
-    return code.origin.is_attribute and code.origin.spelling in ("sample", "minibatch")
+    owner = code.origin.owner
+    return owner is not None and owner.refers_to("cntk.UnitType")

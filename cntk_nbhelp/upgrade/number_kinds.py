@@ -3,11 +3,12 @@
 import re
 from typing import Dict, Iterable, Optional
 
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.semantic.bindings import Binding
 from cntk_nbhelp.semantic.expr import Expr
 from cntk_nbhelp.semantic.flow import receiving_parameters
 
-from .kinds import NODE, kind_of
+from .kinds import MINIBATCH_DATA, NODE, kind_of
 from .reaching import is_update, setters
 from .usage import Usage
 
@@ -23,6 +24,17 @@ _KINDS = {
     "eval test_minibatch previous_minibatch_loss_average previous_minibatch_evaluation_average total_seconds",
 }
 _KIND_BY_NAME = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+_DATA_LIBRARIES = ("PIL", "cntk", "cv2", "mtrand", "numpy", "pandas", "pylab", "scipy")
+_PYTHON = ("builtins", "copy", "datetime", "future", "math", "past", "random", "six", "statistics", "time")
+_LIBRARIES = (*_DATA_LIBRARIES, *_PYTHON)
+# Settings have these names too, so as members they count only on what a library made.
+_COMMON_WORDS = ("size", "num_samples", "num_sequences", "len", "int", "ord", "range", "time", "clock", "e")
+# Any other name in the table is a library's only when it is called.
+_PROPERTIES = (
+    *("shape", "size", "ndim", "pi", "e", "inf", "num_samples", "num_sequences", "total_number_of_samples_seen"),
+    *("previous_minibatch_sample_count", "previous_minibatch_loss_average", "previous_minibatch_evaluation_average"),
+)
+_DTYPE = re.compile(r"(float\d*_?|double|[fd]\d?)|u?int(\d*|[_cp])")
 _FLOAT_BY_DEFAULT = ("zeros", "ones", "empty", "eye", "identity", "loadtxt", "genfromtxt")
 _DTYPE_POSITIONS = {"astype": 0, "array": 1, **dict.fromkeys(_FLOAT_BY_DEFAULT, 1)}
 _OF_FIRST = (
@@ -69,14 +81,39 @@ class NumberKinds:
         if code.is_attribute and code.spelling == "T":
             return self.kind_of(code.owner)
         bindings = setters(code, self._usage) if code.is_reference else []
-        if not bindings or bindings[0].target.is_import:
-            return _KIND_BY_NAME.get(code.spelling) if bindings or code.is_attribute else None
+        is_imported = bindings[0].target.is_import if bindings and code.is_name else _is_module_member(code)
+        if is_imported or (code.is_attribute and not bindings):
+            name = self._library_name(code)
+            is_scalar = name == "shape" and code.holder is not None and code.holder.operator in _ARITHMETIC
+            return _KIND_BY_NAME[name] if name in _PROPERTIES and not is_scalar else None
+        if not bindings:
+            return None
         # A float that is added to a total makes it one, whatever it started as.
         updates = [each for each in bindings if is_update(each.target)]
         if any(self.kind_of(each.target.statement.operands[-1]) == FLOAT for each in updates):
             return FLOAT
         kind = _agreed(self._of_binding(each) for each in bindings if each not in updates)
         return kind if kind == FLOAT or (all(map(self._stays_whole, updates)) and not self._is_filled(code)) else None
+
+    def _library_name(self, code: Expr) -> str:
+        """Return a library's name for what it calls or reads, or nothing if that may be the user's own."""
+        function = code.function
+        if _package(function) in _LIBRARIES:
+            return last_name(function.target)
+        if _is_module_member(function):
+            return ""
+        if function.owner is None:  # A name that nothing sets comes from a `*`, or is one of Python 2's builtins.
+            return "" if function.binding else function.spelling
+        is_telling = function.spelling not in _COMMON_WORDS or self._is_library_data(function.owner)
+        return function.spelling if is_telling else ""
+
+    def _is_library_data(self, code: Expr) -> bool:
+        """Return whether it is an array, or another object that a library made."""
+        origin = code.origin
+        if self.kind_of(code) or kind_of(code, self._usage) == MINIBATCH_DATA or _package(origin) in _DATA_LIBRARIES:
+            return True
+        root = next(origin.find("name"), origin)  # This is the `image` of `image.convert('L')`.
+        return _package(root.origin) in _DATA_LIBRARIES
 
     def _is_filled(self, code: Expr) -> bool:
         """Return whether it may be a list that is given other items after it was made."""
@@ -108,18 +145,39 @@ class NumberKinds:
         return self.kind_of(whole) or (self.kind_of(binding.source) if binding.unpacked else None)
 
     def _of_call(self, call: Expr) -> Optional[str]:
-        function, name = call.definition, call.spelling
+        function = call.definition
         if function:
             return _agreed(map(self.kind_of, function.results))
+        name = self._library_name(call)
         dtype = call.argument(_DTYPE_POSITIONS.get(name), "dtype")
         if dtype and (name != "eye" or call.keywords):
-            found = re.search(r"(float|double|^.[fd]\d?.$)|int", dtype.origin.text)
-            return found and (FLOAT if found.group(1) else WHOLE)
+            return _of_dtype(dtype)
         given = [call.receiver] if call.receiver and call.is_method_call(name) else call.positional
         if name in (*_OF_FIRST, *_OF_ALL):
             kind = _mixed(map(self.kind_of, given if name in _OF_ALL else given[:1]))
             return None if name == "sum" and kind == WHOLE else kind  # This is a tally.
         return FLOAT if name in _FLOAT_BY_DEFAULT else _KIND_BY_NAME.get(name)
+
+
+def _package(code: Expr) -> str:
+    return code.target.partition(".")[0] if code.is_resolved else ""
+
+
+def _is_module_member(code: Expr) -> bool:
+    """Return whether it is taken straight from an imported module, as `cfg.size` is and `data.X.size` is not."""
+    return code.is_resolved and code.target.count(".") == 1
+
+
+def _of_dtype(dtype: Expr) -> Optional[str]:
+    """Return the kind of a type that is given by NumPy's or Python's name for it."""
+    origin = dtype.origin
+    if origin.is_call_of("numpy.dtype") and origin.arguments:
+        return _of_dtype(origin.arguments[0])
+    found = _DTYPE.fullmatch(str(origin.value) if origin.is_literal else last_name(origin.target) or origin.spelling)
+    is_variable = origin.is_name and origin.binding is not None and _package(origin) not in _LIBRARIES
+    if not found or is_variable:
+        return None
+    return FLOAT if found.group(1) else WHOLE
 
 
 def _passed(parameter: Expr, call: Expr) -> Optional[Expr]:

@@ -4,7 +4,7 @@ from cntk_nbhelp.context.base import Context
 from cntk_nbhelp.context.names import FirstNames
 from cntk_nbhelp.facts.strings import text_of
 from cntk_nbhelp.facts.wrong_path import wrong_path
-from cntk_nbhelp.files.nearest import nearest_files
+from cntk_nbhelp.files.nearest import differ_in_role, nearest_files
 from cntk_nbhelp.notebook.model import Notebook
 from cntk_nbhelp.syntax.cells import Cell
 from cntk_nbhelp.syntax.changes import REFERENCE
@@ -59,6 +59,30 @@ def test_the_path_is_changed_where_the_fault_is_written(source, old, new):
 
 def test_training_data_is_not_offered_for_test_data():
     assert nearest_files("data/test.ctf") == []
+
+
+@pytest.mark.parametrize(
+    ("missing", "existing"),
+    [("train_lates.ctf", "train_latest.ctf"), ("test_vlues.ctf", "test_values.ctf"), ("test_dvice", "test_device")],
+)
+def test_a_role_within_another_word_does_not_count(tmp_path, missing, existing):
+    (tmp_path / "project" / existing).write_text("x")
+    assert [found.path for found in nearest_files(missing)] == [existing]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Train-28x28.txt Test-28x28.txt",
+        "mnistTrainFeatures mnistTestLabels",
+        "trainset_a validation_b",
+        "trainval.txt train.txt",
+        "mnisttrain.ctf mnisttest.txt",
+        "TRAIN01 eval02",
+    ],
+)
+def test_roles_are_told_apart_however_the_words_are_joined(names):
+    assert differ_in_role(*names.split())
 
 
 def test_an_unrelated_file_is_not_offered():

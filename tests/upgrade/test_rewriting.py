@@ -108,6 +108,10 @@ CONVERTED.update(
             B + "C.learning_rate_schedule([1, 2], 50)",
             N + "C.learning_rate_schedule([1, 2], epoch_size=50, unit=C.learners.UnitType.sample)",
         ),
+        "a setting that is named like a unit": (
+            B + "C.learning_rate_schedule(r, args.minibatch, C.UnitType.sample)",
+            N + "C.learning_rate_schedule(r, C.UnitType.sample, args.minibatch)",
+        ),
         "the variance's momentum": (
             C + "C.adam_sgd(p, f(), f(), g())",
             C + "C.learners.fsadagrad(p, f(), f(), variance_momentum=g())",
@@ -167,6 +171,7 @@ CONVERTED.update(
 )
 
 P2 = "import cPickle\n"
+NUMBERS = "import numpy as np\nfrom numpy import size as count\nfrom data import X\n"
 CONVERTED.update(
     {
         "a result that shares a function": (
@@ -213,6 +218,18 @@ CONVERTED.update(
             P2 + "n, k = X.shape\nn /= 2\ndef f(a, b=2): return a / b\nf(n); f(len(X), k); n / 2.0; X.mean() / n",
             P2 + "n, k = X.shape\nn //= 2\ndef f(a, b=2): return a // b\nf(n); f(len(X), k); n / 2.0; X.mean() / n",
         ),
+        "sizes that are a library's": (
+            P2 + NUMBERS + "a = np.ones(4)\na.size / 2; count(a) / 2; X.shape[0] / 2; a.astype('int32')[0] / 2",
+            P2 + NUMBERS + "a = np.ones(4)\na.size // 2; count(a) // 2; X.shape[0] // 2; a.astype('int32')[0] // 2",
+        ),
+        "a dict that its loop changes": (
+            P2 + "e = d\nfor k in d.keys(): del a[k], e[k]\nfor k in s.d.keys(): s.d.pop(k)",
+            P2 + "e = d\nfor k in list(d.keys()): del a[k], e[k]\nfor k in list(s.d.keys()): s.d.pop(k)",
+        ),
+        "a function that is named like one that reads once": (
+            P2 + "def update(p): return p[0]\nupdate(zip(a, b))",
+            P2 + "def update(p): return p[0]\nupdate(list(zip(a, b)))",
+        ),
         "a division among Python 2's syntax": (
             "f = lambda (a, b): len(a) / 2 <> 0777L\nraise E, `f`",
             "f = lambda (a, b): len(a) // 2 <> 0777L\nraise E, `f`",
@@ -245,6 +262,8 @@ UNTOUCHED = {
     "a fallback for Python 2": "try: import cPickle\nexcept ImportError: pass\nxrange = range\nxrange(7 / 2)",
     "a division from the future": "from __future__ import division\n" + P2 + "7 / 2",
     "a total of floats": P2 + "t = 0\nfor a in b: t += a.mean()\nt / 2",
+    "floats of a library": P2 + "import math\nfrom math import sqrt as root\nmath.pi / 2; root(a) / 2; np.exp(a) / 2",
+    "a loop that changes another dict": P2 + "for k in d.keys(): del old[k], old[d[k]]; odd.pop(k)",
     "a member that the program sets": C + "C.my_seed = 1\nprint(C.my_seed)",
     "today's rate and result": C + "C.sgd(p, 0.1)\n" + OUT + "out[0]",
     "CNTK's own sum": "from cntk import *\nsum(a, b)",
@@ -276,6 +295,15 @@ LEFT = {
     "Python 2's syntax": (C + "try: pass\nexcept E, e: pass", 3, "Python 2's syntax"),
     "a division of unknown numbers": (P2 + "a / 2", 2, "write `//`"),
     "a division by callers who differ": (P2 + "def f(a): return a / 2\nf(1); f(0.5)", 2, "write `//`"),
+    "a module's setting": (P2 + "import cfg\ncfg.size / 2", 3, "write `//`"),
+    "a module's setting beside a namesake": (P2 + "import cfg\na.size = 3\ncfg.size / 2", 4, "write `//`"),
+    "an imported setting": (P2 + "from cfg import size\nsize / 2", 3, "write `//`"),
+    "a module's function": (P2 + "import cfg\ncfg.argmax() / 2", 3, "write `//`"),
+    "the size of an unknown object": (P2 + "def f(args): return args.size / 2", 2, "write `//`"),
+    "a shape that is one number": (P2 + "def f(args): return args.shape / 2", 2, "write `//`"),
+    "a setting that is named like a float": (P2 + "def f(args): return args.mean / 2", 2, "write `//`"),
+    "a function that is passed in": (P2 + "def f(size): return size() / 2", 2, "write `//`"),
+    "a type that is not known": (P2 + "def f(a, point_type): return a.astype(point_type) / 2", 2, "write `//`"),
     "a tally that is divided": (P2 + "c = 0\nfor a in b: c += 1\nc / len(b)", 4, "write `//`"),
     "an item of a list that is filled": (P2 + "c = [0]\nc[0] = a\nc[0] / 2", 4, "write `//`"),
 }

@@ -14,8 +14,8 @@ def on_crash(ctx: CrashContext) -> Optional[Finding]:
     if call is None or _passes_onnx(call):
         return None
     path = _path(call, ctx)
-    if not _is_onnx(path):  # If the file cannot be worked out, a notebook that deals in ONNX makes it likely.
-        is_likely = not read_bytes(path, 1) and (ctx.mentions("ONNX") or ctx.mentions("onnx"))
+    if not _loads_onnx(call, ctx):  # If the file cannot be worked out, a notebook that deals in ONNX makes it likely.
+        is_likely = not read_bytes(path, 1) and _deals_in_onnx(ctx)
         return ctx.finding("suspected") if is_likely else None
     if call.target in _SAVED_BY:
         fixes = [
@@ -25,7 +25,7 @@ def on_crash(ctx: CrashContext) -> Optional[Finding]:
         return ctx.finding("restored", fixes=fixes, path=code(path), function=call.name)
     loads = {
         call,
-        *(each for each in ctx.calls("cntk.load_model") if not _passes_onnx(each) and _is_onnx(_path(each, ctx))),
+        *(each for each in ctx.calls("cntk.load_model") if not _passes_onnx(each) and _loads_onnx(each, ctx)),
     }
     changes = [change for each in sorted(loads, key=lambda load: load.position) for change in _as_onnx(each, ctx)]
     given = "bytes" if _file_read(call) else "file"
@@ -62,12 +62,26 @@ def _path(call: Expr, ctx: CrashContext) -> str:
     return text_of(passed, ctx) or (passed.origin.text if passed else "")
 
 
-def _is_onnx(path: str) -> bool:
+def _loads_onnx(call: Expr, ctx: CrashContext) -> bool:
     """Return whether the file starts as ONNX does or, if it cannot be read, has `.onnx` in its path."""
+    passed = _file_read(call) or _model_argument(call)
+    path = text_of(passed, ctx)
+    if not path:
+        return passed is not None and any(map(_has_extension, passed.origin.parts))
     start = read_bytes(path, 3)  # An ONNX file opens with its IR version, which is 3 or more.
     if not start:
         return ".onnx" in path.lower()
     return start[:1] == b"\x08" and start[1:2] >= b"\x03"
+
+
+def _has_extension(part: Expr) -> bool:
+    return part.is_literal and ".onnx" in part.text.lower()
+
+
+def _deals_in_onnx(ctx: CrashContext) -> bool:
+    """Return whether the notebook names such a file, or uses CNTK's format or a module such as `torch.onnx`."""
+    parts = (part for cell in ctx.cells_with("ONNX", "onnx") for part in cell.parts)
+    return any(_has_extension(part) or "onnx" in part.target.lower().split(".") for part in parts)
 
 
 def _passes_onnx(call: Expr) -> bool:

@@ -30,7 +30,15 @@ def _set_by_hand(ctx: CrashContext) -> Optional[Finding]:
     """Return the finding for an assignment to a matrix's `.indices`, which SciPy does not check."""
     targets = (each.operands[0] for cell in ctx.cells_with("indices") for each in cell.parts if each.is_assignment)
     changed = (part for target in targets for part in target.parts if part.is_attribute and part.spelling == "indices")
-    return next((ctx.finding("changed", at=indices, indices=indices) for indices in changed), None)
+    indices = next((each for each in changed if each.owner and not _is_users_object(each.owner)), None)
+    return ctx.finding("changed", at=indices, indices=indices) if indices else None
+
+
+def _is_users_object(code: Expr) -> bool:
+    """Return whether it is an instance of one of the user's classes, and so no matrix."""
+    method, maker = code.enclosing_function, code.origin.function.binding
+    is_self = method and code.enclosing_class and code.binding and code.binding.target in method.parameters[:1]
+    return bool(is_self or (maker and maker.target.is_class))
 
 
 def _largest(indices: Expr) -> Optional[int]:

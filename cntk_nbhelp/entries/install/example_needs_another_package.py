@@ -1,8 +1,12 @@
+import re
 from typing import Optional
 
 from cntk_nbhelp.catalog.api_others import other_libraries
 from cntk_nbhelp.facts.surroundings import missing_module, without_unused_import
 from cntk_nbhelp.ruleapi import ErrorContext, Finding
+
+# Without `google`, the error does not say which of its packages was wanted.
+_IMPORTS_COLAB = re.compile(r"\bgoogle(\.|\s+import[\s(]+)colab\b")
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
@@ -13,7 +17,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return None
     unused = without_unused_import(ctx, module) if module else []
     removal = ctx.fix("remove", unused) if unused else None
-    if module in ("google", "google.colab") and "colab" in ctx.failing.statement.text:
+    if module == "google.colab" or (module == "google" and _IMPORTS_COLAB.search(ctx.failing.statement.text)):
         return ctx.finding("colab", fixes=[removal, ctx.fix("local")])
     if requirement is None:
         return None

@@ -15,7 +15,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     statement = failed.statement
     if statement.text.startswith("assert") and statement.test:
         test, passes_if = statement.test, True
-    elif statement.tests and (statement.text.startswith("raise") or isinstance(ctx.exception, SystemExit)):
+    elif statement.tests and (re.match(r"raise\b", statement.text) or isinstance(ctx.exception, SystemExit)):
         test, passes_if = statement.tests[0], statement.condition is None
     else:
         return None

@@ -28,7 +28,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         "refused" if type(status) is int else "",
         at=written,
         fixes=[_use_copy(written, written.holder, name, ctx)],
-        evidence=[ctx.say("cntk_ai")] if (parts.hostname or "").endswith("cntk.ai") else [],
+        evidence=[ctx.say("cntk_ai")] if f".{parts.hostname}".endswith(".cntk.ai") else [],
         file=path_span(name or "/"),
         host=path_span(parts.hostname or ""),  # The rest of an address may hold a key.
         status=status,
@@ -37,7 +37,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 
 def _use_copy(address: Expr, call: Expr, name: str, ctx: ErrorContext) -> Optional[FixDraft]:
     """Return the fix that uses a local copy of the file in place of the download, if there is one."""
-    saved = call.argument(1, "filename") if call.name == "urlretrieve" and call.statement == call else None
+    is_retrieval = call.target.endswith(".urlretrieve")  # Both `urllib` and `six` provide it.
+    saved = call.argument(1, "filename") if is_retrieval and call.statement == call else None
     path = text_of(saved, ctx)
     if saved and path and not obstacle(path):
         lines = f"if not {ref('os.path')}.exists({saved.text}):\n    {call.text}"

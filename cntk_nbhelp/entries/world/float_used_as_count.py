@@ -1,4 +1,4 @@
-from typing import Iterator, List, Optional
+from typing import Iterator, List, Optional, Tuple
 
 from cntk_nbhelp.facts.surroundings import is_beside_cntk, without_overlaps
 from cntk_nbhelp.ruleapi import UNKNOWN, ErrorContext, Expr, Finding, TextEdit, edits, live, uses
@@ -13,7 +13,6 @@ _COUNTS = {
     "randint": (2, "size"),
     "binomial": (2, "size"),
     "choice": (1, "size"),
-    "sample": (1, "k"),
     "full": (0, "shape"),
     "repeat": (1, "repeats"),
     "tile": (1, "reps"),
@@ -47,9 +46,18 @@ def _counts(failed: Expr) -> List[Expr]:
         return [failed.index]
     if failed.operator == "*":
         return failed.operands
-    if failed.spelling in _COUNTS and not failed.is_method_call("repeat"):
-        return list(filter(None, [failed.argument(*_COUNTS[failed.spelling])]))
-    return failed.arguments
+    place = _place_of_count(failed)
+    return list(filter(None, [failed.argument(*place)])) if place else failed.arguments
+
+
+def _place_of_count(call: Expr) -> Optional[Tuple[int, str]]:
+    """Return the position and name of the count, if the call is of a function that takes other numbers too."""
+    # A generator's method, or a name from NumPy's `*`, may not resolve.
+    package = call.target.partition(".")[0] if call.is_resolved else ""
+    name = call.name if package else call.function.origin.spelling
+    if name == "sample":  # NumPy's and pandas' take their count first.
+        return (1, "k") if package == "random" or (not package and len(call.arguments) > 1) else None
+    return _COUNTS.get(name) if package in ("numpy", "mtrand", "") and not call.is_method_call("repeat") else None
 
 
 def _numbers(code: Expr) -> Iterator[Expr]:
