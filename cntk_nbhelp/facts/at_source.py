@@ -68,10 +68,11 @@ def converted_in_helper(
     """
     steps = handovers.route(item.data_code) if item.data_code else []
     convert = conversion.applied_to
-    sample = sample_behind(steps[-1]) if steps and not _result_among(steps, ctx) else None
+    result = _result_among(steps, ctx)
+    sample = sample_behind(steps[-1]) if steps and not result else None
     if sample and conversion.for_one_sample:
         steps, convert = steps + sample.trail, conversion.for_one_sample
-    result = _result_among(steps, ctx)
+        result = _result_among(sample.trail, ctx)
     function = result and result.enclosing_function
     if not (result and function) or (live.is_array(item.data) and _is_fed_as_it_is(ctx, item.data, [item, *alike])):
         return None

@@ -7,6 +7,7 @@ from typing import Any, Callable, Iterable, Iterator, List, NamedTuple, Optional
 from cntk_nbhelp import edits, live
 from cntk_nbhelp.context.error import ErrorContext
 from cntk_nbhelp.context.finding import FixDraft
+from cntk_nbhelp.facts.sizes import measured_by
 from cntk_nbhelp.live.values import UNKNOWN
 from cntk_nbhelp.prose import code
 from cntk_nbhelp.semantic import roles, uses
@@ -26,6 +27,7 @@ from cntk_nbhelp.semantic.handovers import (
 from cntk_nbhelp.syntax.changes import TextEdit
 
 MAX_MEMBERS = 200
+MAX_READINGS = 3
 
 # These are the grounds for a fix, from the weakest up. A rule's own fix has OWN.
 POSSIBLE, OWN, BORROWED, BESIDE = range(4)
@@ -41,6 +43,11 @@ class Choice(NamedTuple):
     fix: FixDraft
     grounds: int = OWN
     agreement: int = 0  # This is how many more names would agree with what they are passed for.
+    rivals: Sequence[FixDraft] = ()  # The values speak for these as much, and only the names put them later.
+
+    @property
+    def fixes(self) -> List[FixDraft]:
+        return [self.fix, *self.rivals]
 
 
 class _Candidate(NamedTuple):
@@ -61,7 +68,7 @@ def ranked(*choices: Optional[Choice]) -> List[FixDraft]:
     for choice in ordered:
         places = _places(choice)
         if not (places and places in mended) and choice.fix not in fixes:
-            fixes.append(choice.fix)
+            fixes += [fix for fix in choice.fixes if fix not in fixes]
         if choice.grounds != OWN:
             mended.append(places)
     return fixes
@@ -72,6 +79,13 @@ def _by_name_if_possible(choice: Choice, named: List[Choice]) -> Choice:
     if choice.grounds != OWN:
         return choice
     return next((name._replace(grounds=OWN) for name in named if _places(name) == _places(choice)), choice)
+
+
+def _with_rivals(equals: Sequence[Choice]) -> Optional[Choice]:
+    """Return the choice that the names favour among the first few, with the others as its rivals."""
+    distinct = {tuple(choice.fix.changes): choice for choice in equals}
+    ordered = sorted(islice(distinct.values(), MAX_READINGS), key=lambda choice: -choice.agreement)
+    return ordered[0]._replace(rivals=[choice.fix for choice in ordered[1:]]) if ordered else None
 
 
 def _places(choice: Choice) -> Set[TextEdit]:
@@ -85,7 +99,7 @@ def own_choice(fix: Optional[FixDraft]) -> Optional[Choice]:
 
 def likely_choices(choices: Iterable[Choice]) -> List[Choice]:
     """Return the choices that have more behind them than being possible."""
-    return [choice for choice in choices if choice.grounds > POSSIBLE or choice.agreement > 0]
+    return [choice for choice in choices if choice.grounds > POSSIBLE]
 
 
 def with_exchange(fixes: Iterable[Optional[FixDraft]], use: Optional[Expr], fits: Fits) -> List[FixDraft]:
@@ -118,7 +132,7 @@ def _best_swap(use: Expr, is_partner: Callable[[OrderedValue], bool]) -> Optiona
                 found += [
                     _swap(mine, other, steps[:count]) for other in neighbours if other != mine and is_partner(other)
                 ]
-    return max(reversed(found), key=lambda choice: choice.agreement, default=None)
+    return _with_rivals(found[::-1])
 
 
 def _with_binding_targets(steps: List[Expr]) -> List[Expr]:
@@ -161,15 +175,19 @@ def _agreeing_names(*pairs: Tuple[Expr, Optional[Expr]]) -> int:
 
 def other_object(use: Optional[Expr], fits: Fits, grounds: int = BORROWED) -> Optional[Choice]:
     """Return the fix that passes an array or a node which fits, from the same object or scope as the wrong one."""
-    steps = route(use) if use else []
+    return _other_object_on(route(use), fits, grounds) if use else None
+
+
+def _other_object_on(steps: List[Expr], fits: Fits, grounds: int, skipped: int = 0) -> Optional[Choice]:
+    """Return what `other_object` does for a route, of which the first `skipped` steps are known to offer nothing."""
     found = []
-    for count, step in enumerate(steps, 1):
+    for count, step in enumerate(steps[skipped:], skipped + 1):
         is_chosen = step.is_reference and not (step.binding and step.binding.target.is_parameter)
         fitting = _candidates(step, fits) if is_chosen else []
         found += [_replacement(step, each, steps[:count], grounds) for each in fitting]
         if found and (step.call_stack[-1].enclosing_function is None and step.enclosing_function is None):
             break  # Beyond this point lies the making of the value, which other code relies on.
-    return max(found, key=lambda choice: choice.agreement, default=None)
+    return _with_rivals(found)
 
 
 def unused_node(use: Optional[Expr], fits: Fits, ctx: ErrorContext) -> Optional[Choice]:
@@ -182,8 +200,12 @@ def unused_node(use: Optional[Expr], fits: Fits, ctx: ErrorContext) -> Optional[
         name = ctx.name_at(use, node) if use and live.is_cntk(node, "Function") else None
         return not (use and name) or (use.enclosing_function is not None and not _is_read_in(use.scope, name))
 
-    spare = _candidates(use, is_spare) if use and use.is_name else []
-    return _replacement(use, spare[0], [use], BORROWED) if use and spare else other_object(use, is_spare)
+    if use is None or not use.is_name:
+        return other_object(use, is_spare)
+    spare = _candidates(use, is_spare)
+    if spare:
+        return _replacement(use, spare[0], [use], BORROWED)
+    return _other_object_on(route(use), is_spare, BORROWED, skipped=1)
 
 
 def _is_read_in(scope: Expr, name: str) -> bool:
@@ -228,13 +250,15 @@ def other_size(
         for each in (each for each in candidates if _is_size(each.value, wanted)):
             is_meant = each.label in tied or not any(reads_of(step, each.label))
             if is_meant or (is_borrowed and (step.owner or each in elsewhere) and each.label not in taken):
-                is_likely = is_borrowed or _is_axis_length(step) or (not step.is_reference and each.label in tied)
+                # For `X.shape[0]`, another axis of the same array may have been meant.
+                is_likely = is_borrowed or measured_by(step) or (not step.is_reference and each.label in tied)
                 is_own = not has_other_uses(step, use, along)
                 is_repeated = any(partner.written.text == each.text for partner in values_passed_beside(step))
                 grounds = BORROWED if is_likely and not is_repeated else POSSIBLE
                 choice = _replacement(step, each, steps[:count], grounds)
-                found.append(((not is_repeated, choice.agreement, is_meant, is_own, count), choice))
-    return max(found, key=lambda pair: pair[0])[1] if found else None
+                found.append(((not is_repeated, is_meant, is_own, count, grounds), choice))
+    best = max((merit for merit, _ in found), default=None)
+    return _with_rivals([choice for merit, choice in found if merit == best])
 
 
 def _as_on_other_side(step: Expr, opposite: Optional[Expr]) -> Iterator[_Candidate]:
@@ -247,11 +271,6 @@ def _as_on_other_side(step: Expr, opposite: Optional[Expr]) -> Iterator[_Candida
             yield _Candidate(each.text, label_of(each), each.value)
     tied = [each for each in step.operands if each.is_reference and each.origin == opposite.origin]
     yield from (_Candidate(each.text, label_of(each), each.value) for each in tied)
-
-
-def _is_axis_length(size: Expr) -> bool:
-    """Return whether it is `X.shape[0]` or the like, for which another axis of the same array may have been meant."""
-    return size.index is not None and size.owner is not None and size.owner.spelling == "shape"
 
 
 def _is_len(size: Expr) -> bool:

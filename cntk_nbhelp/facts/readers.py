@@ -57,6 +57,11 @@ class Stream(NamedTuple):
     scp: Setting = Setting()
     mlf: Setting = Setting()
 
+    @property
+    def field_read(self) -> str:
+        """Return the field that it reads in a CTF file, or "" if unknown. An empty `field` stands for its own name."""
+        return "" if self.field.value is UNKNOWN else self.field.text or self.name
+
     def excerpt(self, label: str) -> Optional[Excerpt]:
         return self.call.excerpt(label) if self.call else None
 

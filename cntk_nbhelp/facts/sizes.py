@@ -25,13 +25,20 @@ def sample_shapes(ctx: Context, variable: Any = None) -> Set[live.Shape]:
     return written or {value.shape[1:] for _, value in ctx.variables if live.is_array(value)}
 
 
-def counts_samples(size: Expr) -> bool:
+def measured_by(size: Expr) -> Optional[Expr]:
+    """Return the `X` of `X.shape[0]` or the like, or None for a size that is no length of an axis."""
+    shape = size.owner if size.index else None
+    return shape.owner if shape and shape.spelling == "shape" else None
+
+
+def is_sample_count(size: Expr) -> bool:
     """Return whether a size is the length of some data, or is used elsewhere to cut data into minibatches."""
     made = size.origin
     if made.is_call_of("builtins.len") and live.is_array(size.program.value(made.argument(0))):
         return True
-    if made.owner and made.owner.spelling == "shape" and made.index and made.index.value == 0:
-        return made.owner.owner is not None and live.is_array(made.owner.owner.value)
+    measured = measured_by(made)
+    if measured and made.index and made.index.value == 0:
+        return live.is_array(measured.value)
     return size.is_reference and any(map(_is_minibatch_size, uses.other_uses(size)))
 
 
@@ -59,7 +66,7 @@ def separate_sizes(call: Expr, ctx: Context) -> Optional[Finding]:
         rest = f"({', '.join(size.text for size in sizes[1:])})" if len(sizes) > 2 else second.text
         title = f"If {code(first.text)} counts samples, leave it out: a shape is that of one sample"
         data_shapes = sample_shapes(ctx)
-        is_batch = shape not in data_shapes and (shape[1:] in data_shapes or counts_samples(first))
+        is_batch = shape not in data_shapes and (shape[1:] in data_shapes or is_sample_count(first))
         if shape not in data_shapes and names_agree(label_of(first), "batch minibatch"):
             is_batch = True  # No data tells, so the name decides which of the two fixes comes first.
         fixes.insert(0 if is_batch else 1, FixDraft(title, [edits.replace_run(first, sizes[-1], rest)]))

@@ -1,7 +1,8 @@
 """Find step functions, and the layers that run them along a sequence or reduce it."""
 
-from typing import Any, List, Optional
+from typing import Any, List, Optional, Set
 
+from cntk_nbhelp.facts.layer_table import application_of
 from cntk_nbhelp.ruleapi import Argument, ErrorContext, Expr, code, live, roles
 
 from ._axes import graph_arguments, is_plain
@@ -12,6 +13,7 @@ ENDS = ("cntk.sequence.last", "cntk.sequence.first")
 REDUCERS = (*ENDS, "cntk.layers.Fold")
 STEP_OPERATIONS = ("LSTM", "GRU", "RNNStep", "RNNUnit")
 DELAY_OPERATIONS = ("PastValue", "FutureValue")
+_SPREADING_OPERATIONS = ("Sequence::BroadcastAs", "ReconcileDynamicAxis")
 
 
 def stacked_layers(layer: Optional[Expr]) -> List[Expr]:
@@ -30,13 +32,41 @@ def reduces_a_sequence(ctx: ErrorContext) -> bool:
 
 def operand_needing_steps(ctx: ErrorContext) -> Optional[Argument]:
     """Return the argument of the failing call that should have been a sequence and is not."""
-    arguments, layer = graph_arguments(ctx), ctx.argument("self")
-    if arguments and layer and live.is_cntk(layer.value, "Function") and ctx.is_applying:
-        # A recurrence takes its states first, by CNTK's own names. Attention and criteria take the sequence first.
-        signature = layer.value.signature
-        if signature and signature[0].name in ("h", "initial_state"):
-            arguments = arguments[-1:]
+    arguments = graph_arguments(ctx)
+    if len(arguments) > 1 and ctx.is_applying:
+        function, pairs = application_of(ctx)
+        stepped = _stepped_through(function) if pairs else set()
+        given = [new for old, new in pairs if old.uid in stepped]
+        arguments = [each for each in arguments if any(live.same(each.value, node) for node in given)] or arguments
     return arguments[0] if arguments and is_plain(arguments[0].value) else None
+
+
+def _stepped_through(function: Any) -> Set[str]:
+    """Return the uids of the variables from which a graph's operations on sequences take their steps."""
+    pending = [
+        variable
+        for operation in live.operations(function)
+        if operation.op_name in DELAY_OPERATIONS or operation.op_name.startswith("Sequence::")
+        for variable in _step_sources(operation)
+    ]
+    found: Set[str] = set()
+    while pending:
+        variable = pending.pop()
+        operation = variable.owner if variable.is_output and variable.uid not in found else None
+        found.add(variable.uid)
+        if operation is not None and operation.op_name == "Tuple":  # With this, `@Function` orders its arguments.
+            pending += [given for output, given in zip(operation.outputs, operation.inputs) if output == variable]
+        elif operation is not None:
+            pending += _step_sources(operation)
+    return found
+
+
+def _step_sources(operation: Any) -> List[Any]:
+    """Return an operation's operands, without an initial state or a value that it repeats along a sequence."""
+    operands = live.operands(operation)
+    if operation.op_name in DELAY_OPERATIONS:
+        return operands[:1]
+    return operands[1:] if operation.op_name in _SPREADING_OPERATIONS else operands
 
 
 def operation_label(ctx: ErrorContext) -> str:

@@ -1,4 +1,4 @@
-from typing import Optional
+from typing import List, Optional
 
 from cntk_nbhelp.facts.inputs import declared_shape, named_inputs
 from cntk_nbhelp.facts.mixups import likely_choices, ranked, size_mixups
@@ -18,9 +18,10 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return None
     low, high = min(indices), max(indices)
     room = ctx.fix("make_room", _one_more(ctx, call) if high == call.size else None, needed=high + 1)
+    own_size = _size_of_input(ctx, call, high)
     return ctx.finding(
         at=call.batch_code,
-        fixes=[_size_of_input(ctx, call, high) or _other_size(ctx, call, high), room, ctx.fix("renumber")],
+        fixes=[*([own_size] if own_size else _other_sizes(ctx, call, high)), room, ctx.fix("renumber")],
         evidence=[*call.passed_in(), ctx.say("from_one") if low >= 1 and high == call.size else ""],
         excerpts=[call.size_code.origin.excerpt(f"{call.size} classes")]
         if call.size_code and call.size_code.is_reference
@@ -45,11 +46,11 @@ def _size_of_input(ctx: ErrorContext, call: OneHotCall, high: int) -> Optional[F
     return ctx.fix("size_of_input", change, input=key.value, size=key.value.shape[-1])
 
 
-def _other_size(ctx: ErrorContext, call: OneHotCall, high: int) -> Optional[FixDraft]:
-    """Return the fix that takes the size of the smallest input with room, in place of one that serves another."""
+def _other_sizes(ctx: ErrorContext, call: OneHotCall, high: int) -> List[FixDraft]:
+    """Return the fixes that take the size of the smallest input with room, in place of one that serves another."""
     roomy = sorted((each for each in named_inputs(ctx) if each.shape[-1:] > (high,)), key=lambda each: each.shape)
     choices = (size_mixups(call.size_code, each.shape[-1], declared_shape(ctx, each)) for each in roomy)
-    return next((fix for found in choices for fix in ranked(*likely_choices(found))), None)
+    return next(filter(None, (ranked(*likely_choices(found)) for found in choices)), [])
 
 
 def _one_more(ctx: ErrorContext, call: OneHotCall) -> Optional[TextEdit]:

@@ -3,7 +3,7 @@ from typing import List, Optional
 from cntk_nbhelp.facts.inputs import declared_shape, is_input
 from cntk_nbhelp.facts.mixups import ranked, unused_node, with_exchange
 from cntk_nbhelp.facts.operands import declaration_facts
-from cntk_nbhelp.facts.sizes import counts_samples, sample_shapes
+from cntk_nbhelp.facts.sizes import is_sample_count, sample_shapes
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, counted, edits, live, ref, roles, uses
 
 from ._window import Window, failed_window
@@ -167,7 +167,7 @@ def _remove_axis(window: Window, ctx: ErrorContext) -> List[FixDraft]:
         return []
     unbatch = ctx.fix("unbatch", edits.remove_item(sizes[0]), source=window.source)
     first, rest = window.given[0], window.given[1:]
-    if first < 0 or rest[0] in (1, 3) or rest in sample_shapes(ctx) or counts_samples(sizes[0]):
+    if first < 0 or rest[0] in (1, 3) or rest in sample_shapes(ctx) or is_sample_count(sizes[0]):
         return [unbatch]
     # Nothing tells a batch of images from a volume, so both readings are offered.
     depth = _slide_over_depth(window, ctx)

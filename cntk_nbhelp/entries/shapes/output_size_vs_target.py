@@ -26,7 +26,7 @@ from cntk_nbhelp.facts.mixups import (
     swap_with_fitting,
 )
 from cntk_nbhelp.facts.operands import Operand, declaration_facts, operands_of
-from cntk_nbhelp.facts.sizes import counts_samples, sample_shapes
+from cntk_nbhelp.facts.sizes import is_sample_count, sample_shapes
 from cntk_nbhelp.ruleapi import (
     ErrorContext,
     Expr,
@@ -135,7 +135,7 @@ def _fixes(output: Operand, target: Operand, layer: Optional[Layer], ctx: ErrorC
         if layer and not heads and not _is_hidden(layer):
             for_output += likely_choices(size_mixups(size, target.shape[0], declared))
         mixups = likely_choices(size_mixups(declared, output.shape[0], size))
-        if mixups and declared and counts_samples(declared):  # No model should have an output for each sample.
+        if mixups and declared and is_sample_count(declared):  # No model should have an output for each sample.
             return ranked(*mixups)
         for_target += mixups
     fitting = [head for head in heads if live.shape_of(head) == target.shape]
@@ -146,7 +146,7 @@ def _fixes(output: Operand, target: Operand, layer: Optional[Layer], ctx: ErrorC
         repeated = output.code if output.code and _is_compared_elsewhere(output.code, ctx) else None
         sibling = other_object(repeated, is_sibling) or swap_with_fitting(output.code, is_sibling)
         if sibling:  # The model has a head of the right size, so no size is wrong.
-            return [sibling.fix]
+            return sibling.fixes
     else:
         for_output.append(own_choice(ctx.fix("built_on", output=output.label, head=heads[0])))
     spare = _spare_inputs(ctx)
@@ -156,10 +156,10 @@ def _fixes(output: Operand, target: Operand, layer: Optional[Layer], ctx: ErrorC
         for_output.append(swap_with_fitting(target.code, is_spare) or other_object(target.code, is_spare, BESIDE))
     data_shapes = sample_shapes(ctx, target.value)
     if layer and _is_hidden(layer) and output.shape not in data_shapes:
-        return [*ranked(*for_output), *ranked(*for_target)[:1]]
+        return [*ranked(*for_output), *ranked(*for_target)]
     if (output.shape in data_shapes) != (target.shape in data_shapes):
         first, second = (for_target, for_output) if output.shape in data_shapes else (for_output, for_target)
-        return [*ranked(*first), *ranked(*second)[:1]]
+        return [*ranked(*first), *ranked(*second)]
     return ranked(*for_target, *for_output) if _borrows_size(output, target, ctx) else ranked(*for_output, *for_target)
 
 

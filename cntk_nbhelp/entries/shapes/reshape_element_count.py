@@ -5,7 +5,7 @@ from cntk_nbhelp.facts.layer_shapes import merged_axes
 from cntk_nbhelp.facts.layer_table import failed_layer, layer_tables
 from cntk_nbhelp.facts.layers import output_layer
 from cntk_nbhelp.facts.operands import Operand, operands_of
-from cntk_nbhelp.facts.sizes import counts_samples
+from cntk_nbhelp.facts.sizes import is_sample_count
 from cntk_nbhelp.facts.window_settings import follows_shape
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, TextEdit, edits, live, roles, uses
 
@@ -56,7 +56,7 @@ def _shapes_written(ctx: ErrorContext) -> List[Expr]:
 def _starts_with_batch(new: live.Shape, count: int, written: Optional[Expr]) -> bool:
     """Return whether the rest of the shape holds one sample, and the first size is not the channels of an image."""
     first = next(iter(written.origin.items), None) if written else None
-    is_batch_size = first is not None and counts_samples(first)
+    is_batch_size = first is not None and is_sample_count(first)
     if live.INFERRED in new[1:]:
         # This is PyTorch's way to flatten: `(n, -1)`, where `n` is a variable.
         is_flattening = len(new) == 2 and first is not None and not first.is_literal

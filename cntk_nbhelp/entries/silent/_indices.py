@@ -12,7 +12,7 @@ from ._weights import MAX_VALUES_READ, numpy
 
 MAX_ITEMS = 1000
 
-_SHUFFLING = ("permutation", "shuffle", "choice", "randint")
+_DRAWING = ("permutation", "choice", "randint")  # NumPy has these as functions, and as methods of a generator.
 _CONVERTING = ("numpy.array", "numpy.asarray", "numpy.ascontiguousarray", "numpy.split", "numpy.array_split")
 
 
@@ -55,7 +55,7 @@ def values_of(data: Expr, ctx: CellContext) -> Any:
     """Return an array of the values that the data held in all rounds of a loop, or None if they are not known."""
     value, origin = data.value, data.origin
     index = origin.index
-    is_rows = index is not None and (bool(index.bounds) or (index.is_name and ctx.run_mentions(*_SHUFFLING)))
+    is_rows = index is not None and (bool(index.bounds) or (index.is_name and _is_drawn(index, ctx)))
     if is_rows and origin.owner and uses.repeats(origin):  # The loop has fed all of them.
         return values_of(origin.owner, ctx)
     looped = loops.looped_over(origin) if origin.is_name else None
@@ -80,13 +80,23 @@ def values_of(data: Expr, ctx: CellContext) -> Any:
     return _values_in_file(origin, ctx)
 
 
+def _is_drawn(index: Expr, ctx: CellContext) -> bool:
+    """Return whether row numbers are drawn at random, or taken from an order that the run shuffles."""
+    if not ctx.run_mentions("shuffle", *_DRAWING):
+        return False
+    steps = list(index.upstream)
+    shuffled = (step.argument(0) for step in ctx.code_run if step.is_call and step.name == "shuffle")
+    is_drawn = any(step.is_call and step.name in _DRAWING and not step.definition for step in steps)
+    return is_drawn or any(order and order.origin in steps for order in shuffled)
+
+
 def _values_in_file(stream: Expr, ctx: CellContext) -> Any:
     """Return the values at the start of a CTF file for `reader.streams.name` or `reader['name']`, or None."""
     owner = stream.owner
     source = owner and source_call(owner.owner if owner.spelling == "streams" else owner, ctx)
     name = stream.spelling or ctx.value(stream.index if source else None)
     for reader in readers_of(source, ctx) if source else ():
-        fields = [each.field.value for each in reader.streams if each.name == name and not each.is_sparse.value]
+        fields = [each.field_read for each in reader.streams if each.name == name and not each.is_sparse.value]
         if fields and reader.kind == CTF and type(reader.file.value) is str:
             rows = fields_by_name(head_of(reader.file.value).lines).get(fields[0], [])
             return numpy().array([float(value) for row in rows for value in row.values if live.is_numeral(value)])

@@ -45,15 +45,18 @@ def is_loss_nan(ctx: CellContext) -> bool:
     """Return whether a NaN that the run printed or kept can be traced to the loss."""
     if not is_any_result_nan(ctx) or any(map(_makes_nan_itself, ctx.code_run)):
         return False
-    is_logged = ctx.mentions("ProgressPrinter") and _PROGRESS_LINE.search(ctx.printed)
+    is_logged = _PROGRESS_LINE.search(ctx.printed) and any(ctx.calls("cntk.logging.ProgressPrinter"))
     return bool(is_logged) or _printed_nan_loss(ctx) or any(_holds_nan_loss(ctx, *each) for each in _nan_results(ctx))
 
 
 def _makes_nan_itself(step: Expr) -> bool:
     """Return whether the code itself makes a NaN, as it may for a result that is not in yet."""
-    is_parsed = step.is_call_of("builtins.float") and str(step.program.value(step.argument(0))).lower() == "nan"
-    is_named = step.spelling.lower() == "nan" and step.is_reference
-    return is_parsed or is_named or step.is_call_of("numpy.empty")
+    made = step.origin if step.is_reference else step
+    if made.is_call_of("builtins.float"):
+        return str(made.program.value(made.argument(0))).lower() == "nan"
+    # A name that no statement sets comes from a library's `import *`.
+    path = made.spelling if made.is_name and not made.binding else made.target
+    return (made.is_reference and path.rpartition(".")[2].lower() == "nan") or step.is_call_of("numpy.empty")
 
 
 def _nan_results(ctx: CellContext) -> Iterator[Tuple[Expr, Any]]:
@@ -113,15 +116,19 @@ def _loss_keys(ctx: CellContext) -> Set[str]:
         for each in ctx.assignments_run
         if each.operator == "+=" or each.operands[0].owner
     ]
-    logs = [log for log, added in stores if log and any(step.spelling in _LOSS_READINGS for step in added.upstream)]
+    logs = [log for log, added in stores if log and any(_reads(step, *_LOSS_READINGS) for step in added.upstream)]
     keys = (log.spelling or ctx.value(log.index) for log in logs)
     return {key for key in keys if type(key) is str}
 
 
 def _is_loss(written: Expr, ctx: CellContext) -> bool:
     """Return whether it is computed from a loss, or from weights, which make the loss NaN if they are."""
-    keys = {*_LOSS_READINGS, *_loss_keys(ctx)}
-    return any(step.spelling in keys or (step.is_attribute and step.spelling == "value") for step in written.upstream)
+    return any(step.spelling in _loss_keys(ctx) or _reads(step, "value", *_LOSS_READINGS) for step in written.upstream)
+
+
+def _reads(step: Expr, *members: str) -> bool:
+    """Return whether it reads or calls one of these members of an object. A variable of such a name does not."""
+    return step.function.is_attribute and step.spelling in members
 
 
 def _printed_nan_loss(ctx: CellContext) -> bool:
@@ -156,7 +163,7 @@ def _may_be_nan(field: Expr, ctx: CellContext) -> bool:
     if origin.operator in ("+", "-", "*"):
         return any(_may_be_nan(operand, ctx) for operand in origin.operands)
     is_counter = any(step.is_name and loops.looped_over(step) for step in field.trail)
-    if is_counter or origin.spelling in _OTHER_READINGS:
+    if is_counter or _reads(origin, *_OTHER_READINGS):
         return False
     return field.value is UNKNOWN or any(_nan_flags(field.value)) or _is_loss(field, ctx)
 

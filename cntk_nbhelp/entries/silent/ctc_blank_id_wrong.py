@@ -1,9 +1,9 @@
-from typing import Iterator, List, Set, Tuple
+from typing import Iterator, List, Tuple
 
-from cntk_nbhelp.facts.ctc import blank_fix, ctc_of
+from cntk_nbhelp.facts.ctc import Ctc, blank_fix, ctc_of
 from cntk_nbhelp.facts.readers import MLF, all_readers
 from cntk_nbhelp.files.speech import mlf_utterances, state_list
-from cntk_nbhelp.ruleapi import CellContext, Finding, code
+from cntk_nbhelp.ruleapi import CellContext, Finding, FixDraft, code, handovers
 
 TRIGGER_NAMES = ("cntk.forward_backward",)
 
@@ -22,24 +22,43 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
                 last=last,
             )
             continue
-        states, used_labels = _labels(ctx)
-        is_taken = ctc.blank < len(states) == ctc.classes and states[ctc.blank] in used_labels
-        if is_taken and not _is_blank(states[ctc.blank]):
-            unused = [place for place, state in enumerate(states) if state not in used_labels]
-            fix = blank_fix(ctc, unused[-1], ctx) if unused and _is_blank(states[unused[-1]]) else ctx.fix("add")
-            yield ctx.finding("taken", at=ctc.blank_code, fixes=[fix], blank=ctc.blank, label=code(states[ctc.blank]))
+        states, transcripts = _labels(ctx)
+        if not ctc.blank < len(states) == ctc.classes:
+            continue
+        state, used = states[ctc.blank], {label for labels in transcripts for label in labels}
+        if state in used and not _separates_labels(state, transcripts):
+            unused = [place for place, each in enumerate(states) if each not in used]
+            fixes = _fixes(ctc, states, unused, ctx)
+            yield ctx.finding("taken", at=ctc.blank_code, fixes=fixes, blank=ctc.blank, label=code(state))
 
 
-def _is_blank(state: str) -> bool:
-    """Return whether a state has one of the symbols by which state lists mark the blank."""
-    return "blank" in state.lower() or state.lower().strip("<>") in ("_", "-", "blk", "eps", "b_")
+def _fixes(ctc: Ctc, states: List[str], unused: List[int], ctx: CellContext) -> List[FixDraft]:
+    """Return the fixes that take the last or the first unused state as the blank, and the one that adds a state.
+
+    An unused state may be a rare label, so it comes first only if it is named as a blank.
+    """
+    fixes = [ctx.fix("add")]
+    for place in sorted({*unused[:1], *unused[-1:]}):
+        is_likely = states[place] in ("_", "-") or handovers.names_agree(states[place], "blank blk eps b")
+        fixes.insert(0 if is_likely else len(fixes), blank_fix(ctc, place, ctx))
+    return fixes
 
 
-def _labels(ctx: CellContext) -> Tuple[List[str], Set[str]]:
-    """Return the state list, and the labels that the MLF uses."""
+def _separates_labels(state: str, transcripts: List[List[str]]) -> bool:
+    """Return whether the MLF writes a state out as a blank: between most labels, or only between repeated ones."""
+    gaps = []  # Each is whether the state stands between two labels, and whether those are the same.
+    for labels in transcripts:
+        others = [(place, label) for place, label in enumerate(labels) if label != state]
+        gaps += [(end - start > 1, one == other) for (start, one), (end, other) in zip(others, others[1:])]
+    filled = [is_repeat for is_filled, is_repeat in gaps if is_filled]
+    return bool(filled) and (2 * len(filled) > len(gaps) or all(filled))
+
+
+def _labels(ctx: CellContext) -> Tuple[List[str], List[List[str]]]:
+    """Return the state list, and the labels of each utterance in the MLF."""
     reader = next(iter(all_readers(ctx, MLF)), None)
     states = state_list(reader.file.value) if reader and type(reader.file.value) is str else None
     if reader is None or not states:
-        return [], set()
+        return [], []
     utterances = (utterance for file in reader.files[1:] for utterance in mlf_utterances(file.value))
-    return states, {segment.label for each in utterances for segment in each.segments}
+    return states, [[segment.label for segment in each.segments] for each in utterances]

@@ -53,7 +53,7 @@ def _warned_of(ctx: CellContext) -> Iterator[_ShortRow]:
 def _found_in_files(ctx: CellContext) -> Iterator[_ShortRow]:
     for reader in silenced_readers(ctx):
         dense = [each for each in reader.streams if not each.is_sparse.value and type(each.shape.value) is int]
-        sizes = {each.field.value: each.shape.value for each in dense}
+        sizes = {each.field_read: each.shape.value for each in dense}
         rows = (
             (reader.file.value, line, sizes[field.name], len(field.values))
             for line in head_of(reader.file.value).lines
@@ -65,6 +65,4 @@ def _found_in_files(ctx: CellContext) -> Iterator[_ShortRow]:
 
 def _stream(path: str, field: str, size: int, ctx: CellContext) -> Optional[Stream]:
     streams = (stream for reader in all_readers(ctx, CTF) if reader.file.value == path for stream in reader.streams)
-    return next(
-        (each for each in streams if (each.field.value or each.name) == field and each.shape.value == size), None
-    )
+    return next((each for each in streams if each.field_read == field and each.shape.value == size), None)

@@ -16,13 +16,14 @@ MAX_SIBLINGS = 1000
 _MOVING = ("chdir", "cd", "rmtree", "rmdir", "rm", "rename", "renames", "move", "mv", "remove", "unlink")
 _MAKING = ("mkdir", "makedirs")
 _SAVES = (_SAVE, "cntk.Trainer.save_checkpoint")
+_SHELL_LINE = re.compile(r"^\s*(?:[\w, ]+=\s*)?[!%].*", re.M)
 _FIELD = re.compile(r"%[-.\d]*\w|\{.*?\}")
 _GAP = "\0"  # In a path, this stands for a part that cannot be worked out.
 
 
 def after_cell(ctx: CellContext) -> Iterator[Finding]:
     """Report an ONNX `save` into a folder that was missing, unless the run may have moved files since."""
-    if not ctx.mentions("ONNX") or ctx.run_mentions(*_MOVING):
+    if not ctx.mentions("ONNX") or _may_do(ctx, *_MOVING):
         return
     for call in ctx.calls_run(_SAVE):
         written, given = call["filename"], call["format"]
@@ -32,6 +33,24 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
         finding = _unsaved(call, written, ctx) if written and is_onnx and was_tried else None
         if finding:
             yield finding
+
+
+def _may_do(ctx: CellContext, *commands: str) -> bool:
+    """Return whether the run uses a function of one of these names, or has one in a shell command or a magic."""
+    if not ctx.run_mentions(*commands):
+        return False
+    if any(step.name in commands and (step.is_call or step.target) for step in ctx.code_run):
+        return True
+    shells = (
+        step
+        for step in ctx.code_run
+        if step.is_call and (step.name in ("system", "popen") or step.target.startswith("subprocess."))
+    )
+    texts = [
+        *_SHELL_LINE.findall(ctx.run.text),
+        *(part.text for call in shells for part in call.upstream if part.is_literal),
+    ]
+    return any(word in commands for text in texts for word in re.findall(r"\w+", text))
 
 
 def _unsaved(call: Expr, written: Expr, ctx: CellContext) -> Optional[Finding]:
@@ -105,4 +124,4 @@ def _is_made_after(save: Expr) -> bool:
 def _is_never_made(folder: str, written: Expr, ctx: CellContext) -> bool:
     """Return whether the path spells out a folder that the run never makes, so it was missing from a temporary one."""
     pieces = (str(step.value).split("/") for step in written.upstream if step.is_literal)
-    return bool(folder) and any(os.path.basename(folder) in each for each in pieces) and not ctx.run_mentions(*_MAKING)
+    return bool(folder) and any(os.path.basename(folder) in each for each in pieces) and not _may_do(ctx, *_MAKING)

@@ -29,7 +29,7 @@ def after_cell(ctx: CellContext) -> Iterator[Finding]:
     choices = list(filter(None, (learner["parameters"] for learner in learners)))
     made = training.calls_behind(roles.TRAINER)
     model = trained_model(made[0]) if made else training.receiver
-    lacks_biases = bool(left_out) and all(each.name == "b" for each in left_out)  # Nobody freezes these alone.
+    lacks_biases = bool(left_out) and all(_is_layer_bias(each, ctx) for each in left_out)  # Nobody freezes these alone.
     if not choices or not (lacks_biases or all(map(_is_plain_choice, choices))) or len(set(made)) > 1:
         return
     if _has_given_weights(training) or _has_rival(learners, choices[0], training, ctx):
@@ -53,6 +53,14 @@ def _left_out(trainer: Any) -> List[Any]:
     """Return the model's parameters that have no learner. One that only the loss has, as a critic's, needs none."""
     own = {each.uid for each in (trainer.loss_function if trainer.model is None else trainer.model).parameters}
     return [parameter for parameter in unlearned_parameters(trainer) if parameter.uid in own]
+
+
+def _is_layer_bias(parameter: Any, ctx: CellContext) -> bool:
+    """Return whether it is the bias of one of CNTK's layers, which name theirs `b`."""
+    if parameter.name != "b":
+        return False
+    made = ctx.origin_of(parameter)
+    return not (made and made.is_call_of(*roles.PARAMETERS))
 
 
 def _is_all_of(model: Expr, choice: Expr) -> bool:

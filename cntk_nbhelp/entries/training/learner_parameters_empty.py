@@ -1,4 +1,4 @@
-from typing import Any, Optional
+from typing import Any, List, Optional
 
 from cntk_nbhelp.facts.mixups import other_object
 from cntk_nbhelp.facts.sources import parameter_behind
@@ -22,7 +22,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     model = likeliest_model(given, ctx)
     whole = _whole_passed(owner) if owner and not (model and model.is_given_to_trainer) else None
     if whole:
-        return ctx.finding(variant, fixes=[whole], evidence=[ctx.say("part", owner=owner)], **slots)
+        return ctx.finding(variant, fixes=whole, evidence=[ctx.say("part", owner=owner)], **slots)
     # The frozen graph may be only a part of the model, or a copy that is kept beside it.
     if clone and not (model and (model.is_given_to_trainer or live.depends_on(model.graph, constants[0]))):
         fixes = [ctx.fix("thaw", _unfrozen(clone)), ctx.fix("new_layer")]
@@ -48,15 +48,15 @@ def _variant(clone: Optional[Expr], owner: Optional[Expr], made: Expr) -> str:
     return "filtered" if made.element else ""
 
 
-def _whole_passed(part: Expr) -> Optional[FixDraft]:
-    """Return the fix for a function that is passed a part without weights, while a model built on it is at hand."""
+def _whole_passed(part: Expr) -> List[FixDraft]:
+    """Return the fixes for a function that is passed a part without weights, while a model built on it is at hand."""
 
     def fits(graph: Any) -> bool:
         is_trainable = live.is_cntk(graph, "Function") and graph.parameters and live.depends_on(graph, part.value)
         return bool(is_trainable) and set(graph.arguments) == set(part.value.arguments)  # A loss has one input more.
 
     choice = other_object(part, fits) if parameter_behind(part) else None
-    return choice.fix if choice else None
+    return choice.fixes if choice else []
 
 
 def _freezes(clone: Expr) -> bool:

@@ -2,7 +2,7 @@ from inspect import getattr_static
 from types import FunctionType, MethodType
 from typing import Any, Dict, List, NamedTuple, Optional
 
-from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, code, edits, live, ref, uses
+from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, code, edits, handovers, live, ref, uses
 
 from ._trainer import TrainerArguments, is_node, trainer_arguments
 
@@ -15,11 +15,13 @@ _BY_NAME = {
     **dict.fromkeys(("meansquarederror", "mse", "squarederror"), "squared_error"),
     "binarycrossentropy": "binary_cross_entropy",
 }
+_COUNTING_OPERATIONS = ("ClassificationError", "EditDistanceError")  # These have no gradient to train on.
 
 
 class _Remedy(NamedTuple):
     why: str  # This is the key of a phrase.
     text: str = ""  # This is the expression to pass, if that is clear.
+    other_text: str = ""  # This is a second reading.
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
@@ -67,11 +69,14 @@ def _not_a_graph(
     elif written[0].statement != given.statement:  # The model may not exist yet where the pair is written.
         pair = (texts.get(part, f"{given.operand}[{place}]") for place, part in enumerate(written))
         texts = {given: f"({', '.join(pair)})"}
+    fixes = [_fix_passing(texts, ctx)] if remedies[first].text else []
+    if len(items) == 1 and remedies[first].other_text:
+        fixes.append(_fix_passing({given: remedies[first].other_text}, ctx))
     why = "accuracy" if first == 1 and remedies[first].why == "plain" and remedies[first].text else remedies[first].why
     return ctx.finding(
         "no_graph",
         at=written[first] if is_written_out else given,
-        fixes=[_fix_passing(texts, ctx)] if remedies[first].text else [],
+        fixes=fixes,
         given=written[first],
         part="metric" if first else "loss",
         description=live.describe(items[first]),
@@ -88,10 +93,8 @@ def _fix_passing(texts: Dict[Expr, str], ctx: ErrorContext) -> FixDraft:
 def _remedy(item: Any, part: Expr, trainer: TrainerArguments, ctx: ErrorContext) -> _Remedy:
     if item is None:
         return _Remedy("none")
-    if type(item) is dict and len(item) == 2 and "loss" in item:
-        written = dict(zip(item, (value.text for _, value in part.pairs)))
-        keys = sorted(item, key=lambda key: key != "loss")
-        return _Remedy("dict", f"({', '.join(written.get(key, f'{part.operand}[{key!r}]') for key in keys)})")
+    if type(item) is dict:
+        return _Remedy("dict", *_as_pairs(item, part))
     if type(item) in (list, tuple):
         if len(item) == 1 and is_node(item[0]):
             return _Remedy("nested", part.items[0].text if part.items else f"{part.operand}[0]")
@@ -103,6 +106,25 @@ def _remedy(item: Any, part: Expr, trainer: TrainerArguments, ctx: ErrorContext)
     function = _BY_NAME.get(item.lower().replace("_", "")) if type(item) is str else None
     operands = _operands(trainer, ctx) if function else []
     return _Remedy("plain", f"{ref(f'cntk.{function}')}({', '.join(operands[0])})" if operands else "")
+
+
+def _as_pairs(criteria: Dict[Any, Any], part: Expr) -> List[str]:
+    """Return each `(loss, metric)` that a dict of two may stand for. The keys only decide which comes first."""
+    if len(criteria) != 2 or not all(type(key) in (str, int) for key in criteria):
+        return []
+    texts = {key: f"{part.operand}[{key!r}]" for key in criteria}
+    texts.update(zip(criteria, (value.text for _, value in part.pairs)))
+    keys = sorted(criteria, key=lambda key: not handovers.names_agree(str(key), "loss"))
+    return [
+        f"({texts[loss]}, {texts[metric]})"
+        for loss, metric in (keys, keys[::-1])
+        if _may_be_loss(criteria[loss]) and (criteria[metric] is None or is_node(criteria[metric]))
+    ]
+
+
+def _may_be_loss(value: Any) -> bool:
+    operation = live.producer(value) if is_node(value) else None
+    return operation is not None and operation.op_name not in _COUNTING_OPERATIONS
 
 
 def _operands(trainer: TrainerArguments, ctx: ErrorContext) -> List[List[str]]:

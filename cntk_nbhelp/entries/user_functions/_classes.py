@@ -76,6 +76,15 @@ def method_in(source: Optional[Expr], name: str) -> Optional[Expr]:
     return next((each for each in functions if each.enclosing_class == source), None)
 
 
+def instance_name(method: Optional[Expr]) -> str:
+    """Return what a method calls its instance, for an edit inside it."""
+    return method.parameters[0].spelling if method and method.parameters else "self"
+
+
+def is_class_method(method: Expr) -> bool:
+    return any(each.refers_to("builtins.classmethod") for each in method.decorators)
+
+
 def add_methods(source: Expr, *methods: str) -> List[TextEdit]:
     """Return the edit that adds methods to a class, or none if it is written on one line."""
     return [edits.append_to_body(source, "\n" + "\n\n".join(methods))] if source.has_block else []

@@ -4,7 +4,7 @@ from typing import Dict, List, NamedTuple, Optional, Sequence
 
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, TextEdit, bindings_in, edits, live
 
-from ._classes import function_source, own_method
+from ._classes import function_source, instance_name, own_method
 
 CONVERSIONS = ("builtins.float", "builtins.int", "builtins.bool", "builtins.str")
 
@@ -62,7 +62,8 @@ def constructor_of(ctx: ErrorContext, cls: type) -> Optional[Constructor]:
     if is_lost or not set(operands) <= set(parameters):
         return None
     settings = {parameter: kept.get(parameter, f"given_{parameter}") for parameter in others}
-    additions = [edits.insert_after(call, f"self.{settings[parameter]} = {parameter}") for parameter in unkept]
+    instance = instance_name(init)
+    additions = [edits.insert_after(call, f"{instance}.{settings[parameter]} = {parameter}") for parameter in unkept]
     return Constructor(cls.__name__, parameters, operands, settings, additions)
 
 

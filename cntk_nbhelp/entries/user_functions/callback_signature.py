@@ -4,7 +4,7 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tu
 
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, TextEdit, code, edits, live
 
-from ._classes import function_label, function_source, own_method, plain_function
+from ._classes import function_label, function_source, is_class_method, own_method, plain_function
 from ._hidden import FailedCallback, failed_callback
 from ._results import as_bool
 
@@ -47,15 +47,22 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     names, source = convention.names, function_source(ctx, function)
     self_count = 0 if convention is CALLBACK and function is called else 1
     taken = max(function.__code__.co_argcount - self_count, 0)
-    lacks_self = source is not None and self_count == 1 and _lacks_self(source, convention)
+    lacks_self = _lacks_self(source, convention, hidden.owner) if source and self_count == 1 else False
     fixes: List[FixDraft] = []
     if source and convention is BACKWARD_TO_SEVERAL and taken == 2:
         fixes = [_fix(_gradients_stored(source, len(hidden.owner.inputs)), convention, ctx)]
     elif source and not convention.result_dict:  # With such a dict, the body would have to change too.
         # The result of these two would be refused next.
         results = as_bool(source) if convention in (CALLBACK, METHODS["update"]) else []
-        headers = _headers(source, self_count, lacks_self, convention)
-        fixes = [_fix([*changes, *results], convention, ctx, meanings) for changes, meanings in headers]
+        if lacks_self is not False:
+            changes = [edits.insert_item_before(source.parameters[0], "self"), *results]
+            fixes = [
+                _fix(changes, convention, ctx)
+                if lacks_self
+                else ctx.fix("add_self", changes, first=source.parameters[0])
+            ]
+        headers = () if lacks_self else _headers(source, self_count, convention)
+        fixes += [_fix([*changes, *results], convention, ctx, meanings) for changes, meanings in headers]
     fixes = fixes or [_fix([], convention, ctx)]
     if taken > len(names):
         fixes.append(ctx.fix("bind"))
@@ -99,8 +106,26 @@ def _what_was_called(hidden: FailedCallback, ctx: ErrorContext) -> Tuple[Any, Op
     return called, METHODS.get(method)
 
 
-def _lacks_self(method: Expr, convention: Convention) -> bool:
-    return len(method.parameters) == len(convention.names) and method.parameters[0].spelling not in ("self", "cls")
+def _lacks_self(method: Expr, convention: Convention, owner: Any) -> Optional[bool]:
+    """Return whether the first parameter is used as CNTK's first argument and not as the instance; None if unclear."""
+    names = [parameter.spelling for parameter in method.parameters]
+    if len(names) != len(convention.names) or "self" in names or is_class_method(method):
+        return False  # A second `self` could not be added.
+    holders = [use.holder for use in method.names(names[0]) if use.holder]
+    members = [holder for holder in holders if holder.is_attribute]
+    # Numbers are all that a callback is passed, and all that comes straight from native code.
+    takes_numbers = convention is CALLBACK or owner is None
+    if any(takes_numbers or each.is_assigned or _has_member(owner, each.spelling) for each in members):
+        return False
+    is_data = any(
+        each.is_attribute or each.is_subscript or (each.operator and not each.is_assignment) for each in holders
+    )
+    return True if is_data or any(not use.is_local for use in method.names("self")) else None
+
+
+def _has_member(instance: Any, name: str) -> bool:
+    classes = live.ancestry(type(instance))
+    return name in live.attributes(instance) or any(name in live.class_attributes(each) for each in classes)
 
 
 def _fix(changes: List[TextEdit], convention: Convention, ctx: ErrorContext, meanings: Sequence[str] = ()) -> FixDraft:
@@ -108,14 +133,10 @@ def _fix(changes: List[TextEdit], convention: Convention, ctx: ErrorContext, mea
     return ctx.fix("take_as" if meanings else "take", changes, names=names, meanings=list(meanings))
 
 
-def _headers(
-    function: Expr, self_count: int, lacks_self: bool, convention: Convention
-) -> Iterator[Tuple[List[TextEdit], List[str]]]:
+def _headers(function: Expr, self_count: int, convention: Convention) -> Iterator[Tuple[List[TextEdit], List[str]]]:
     """Yield the edits for each way to mend the parameters, with what each one then gets if there is a choice."""
     kept, own = function.parameters[:self_count], function.parameters[self_count:]
-    if lacks_self:
-        yield [edits.insert_item_before(kept[0], "self")], []
-    elif any(parameter.spelling.startswith("*") for parameter in own):
+    if any(parameter.spelling.startswith("*") for parameter in own):
         return
     elif len(own) == len(convention.names) == 1:  # CNTK passes it by its own name.
         yield [edits.replace(use, convention.names[0]) for use in (own[0], *function.names(own[0].spelling))], []

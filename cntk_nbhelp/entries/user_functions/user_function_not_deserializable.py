@@ -2,7 +2,7 @@ from typing import Dict, List, Optional
 
 from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, TextEdit, code, containers, edits
 
-from ._classes import add_methods, class_source, method_in, own_method, subclasses_of
+from ._classes import add_methods, class_source, instance_name, is_class_method, method_in, own_method, subclasses_of
 from ._constructor import constructor_of
 from ._hidden import FailedCallback, failed_callback
 
@@ -38,8 +38,11 @@ def _state_not_saved(hidden: FailedCallback, source: Expr, ctx: ErrorContext) ->
         return None
     state = failed.owner
     keys = [part.index.value for part in method.parts if part.index and part.owner and part.owner.text == state.text]
-    kept = {part.assigned_to.text for part in source.parts if part.assigned_to}
-    is_known = all(type(key) is str and f"self.{key}" in kept for key in keys)
+    targets = filter(None, (part.assigned_to for part in source.parts))
+    kept = {
+        each.spelling for each in targets if each.text == f"{instance_name(each.enclosing_function)}.{each.spelling}"
+    }
+    is_known = all(type(key) is str and key in kept for key in keys)
     changes = add_methods(source, _serialize({key: key for key in keys})) if keys and is_known else []
     fix = ctx.fix("add_serialize", changes, name=source.spelling)
     return ctx.finding("not_saved", at=failed, fixes=[fix], name=source.spelling, item=failed, state=state)
@@ -47,7 +50,7 @@ def _state_not_saved(hidden: FailedCallback, source: Expr, ctx: ErrorContext) ->
 
 def _made_static(method: Expr) -> List[TextEdit]:
     names = [parameter.spelling for parameter in method.parameters]
-    if names and names[0] in ("self", "cls"):
+    if len(names) > len(PARAMETERS) or (names and (is_class_method(method) or names[0] in ("self", "cls"))):
         if method.names(names[0]):
             return []
         del names[0]

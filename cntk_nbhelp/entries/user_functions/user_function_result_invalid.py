@@ -2,7 +2,7 @@ from typing import List, Optional
 
 from cntk_nbhelp.ruleapi import UNKNOWN, ErrorContext, Expr, Finding, edits, live
 
-from ._classes import function_label, function_source, own_method, subclasses_of
+from ._classes import function_label, function_source, instance_name, own_method, subclasses_of
 from ._hidden import FailedCallback, failed_callback
 
 METHODS = ("forward", "backward", "infer_outputs", "next_minibatch")  # Each has a variant.
@@ -41,7 +41,8 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
 def _wrong_type(function: str, results: List[Expr], hidden: FailedCallback, ctx: ErrorContext) -> Finding:
     arrays = [each.items[-1] if each.is_tuple and each.items else each for each in results]
     are_arrays = hidden.caller == "_backward" or all(each.is_tuple for each in results)
-    changes = [edits.suffix(array, ".astype(self.inputs[0].dtype)") for array in arrays if are_arrays]
+    instance = instance_name(arrays[0].enclosing_function if arrays else None)
+    changes = [edits.suffix(array, f".astype({instance}.inputs[0].dtype)") for array in arrays if are_arrays]
     return ctx.finding(
         "dtype",
         at=arrays[-1] if arrays else None,
