@@ -28,7 +28,7 @@ class Tracer:
         self._trails: Memo[List[Expr]] = Memo(MAX_STEPS)
 
     def trail(self, expr: Expr) -> List[Expr]:
-        return self._trails.answer(expr, self._follow, [expr])
+        return list(self._trails.answer(expr, self._follow, [expr]))  # A caller may extend its copy.
 
     def _follow(self, expr: Expr) -> List[Expr]:
         trail = [expr]
