@@ -69,13 +69,15 @@ class InspectionContext(Context):
         if len(nodes) > MAX_ROWS:
             nodes = _shortened(nodes, nodes.index(marked) if marked else 0)
         weights = "new weights, as the model's own have blown up" if network.is_restarted else "a copy of the model"
+        if self.name_of(self.trainer) and not network.is_restarted:
+            weights += f" that {self.label(self.trainer)} trains"
         return [
             Table(
                 f"{counted(network.samples, 'sample').capitalize()} through {weights}. {_LEGEND}",
                 ["Layer", "Shape", "Values", "Spread", "Gradient"],
                 [self._row(node) if node else ["…", "", "", "", ""] for node in nodes],
                 [nodes.index(marked)] if marked else [],
-                [[None, None, *map(_bar, _numbers(node))] if node else [] for node in nodes],
+                [[None, None, *map(_bar, self._numbers(node))] if node else [] for node in nodes],
             )
         ]
 
@@ -86,14 +88,14 @@ class InspectionContext(Context):
             name = self._own_name(node)
             text = code(f"{name} = {self._written(node)}" if name else self._written(node), MAX_CODE_CHARACTERS)
         shape = shape_text(node.shape) + (" a step" if len(node.variable.dynamic_axes) > 1 else "")
-        return [text, shape, *("" if number is None else figure(number) for number in _numbers(node))]
+        return [text, shape, *("" if number is None else figure(number) for number in self._numbers(node))]
 
-
-def _numbers(node: Node) -> List[Optional[float]]:
-    """Return what the picture shows of a node. The values of a sparse one are not read."""
-    if node.variable.is_sparse:
-        return [None, None, node.gradient]
-    return [node.signal.size, node.signal.spread if node.signal.samples > 1 else None, node.gradient]
+    def _numbers(self, node: Node) -> List[Optional[float]]:
+        """Return what the picture shows of a node: for the loss, its mean. Sparse values are not read."""
+        if node.variable.is_sparse:
+            return [None, None, node.gradient]
+        size = self.network.loss if node is self.network.nodes[-1] else node.signal.size
+        return [size, node.signal.spread if node.signal.samples > 1 else None, node.gradient]
 
 
 def _bar(number: Optional[float]) -> Optional[float]:
@@ -101,7 +103,7 @@ def _bar(number: Optional[float]) -> Optional[float]:
     if number is None:
         return None
     low, high = DECADES
-    return round(min(1, max(0, (math.log10(number) - low) / (high - low))), 2) if number > 0 else 0
+    return round(min(1, max(0, (math.log10(abs(number)) - low) / (high - low))), 2) if abs(number) > 0 else 0
 
 
 def _shortened(nodes: List[Optional[Node]], marked: int) -> List[Optional[Node]]:

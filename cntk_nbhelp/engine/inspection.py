@@ -59,6 +59,8 @@ def _all_clear(topics: Dict[str, List[str]], ctx: InspectionContext) -> Diagnosi
     cause = f"After {counted(network.steps_trained, 'step')} of training, the loss on it is {figure(network.loss)}."
     if network.constant_loss:
         cause += f" A model that ignores its input could get down to {figure(network.constant_loss)}."
+        if network.loss > network.constant_loss:
+            cause += " Yours has yet to beat that, so inspect it again after more training."
     evidence = [
         f"Not checked, because {reason}: {', '.join(names)}." if reason else f"Checked for: {', '.join(names)}."
         for reason, names in sorted(topics.items())

@@ -4,8 +4,8 @@ from typing import Any, Dict, List, Optional
 
 from cntk_nbhelp.ruleapi import Context, live
 
-from .feed import feed_argument, inputs_of
-from .supply import rows_from_all_over, supplies_of, training_steps
+from .feed import feed_argument
+from .supply import is_partly_replaced, rows_from_all_over, supplies_of, training_steps
 
 FEW_SAMPLES = 32
 USUAL_SAMPLES = 64
@@ -22,7 +22,8 @@ def last_trainer(ctx: Context) -> Optional[Any]:
 
 def last_minibatch(trainer: Any, ctx: Context) -> Optional[Dict[Any, Any]]:
     """Return the last feed. If that is gone or small, return rows from all over the arrays that it was cut from."""
-    written = [ctx.value(feed_argument(step)) for step in training_steps(trainer, ctx)]
+    feeds = filter(None, map(feed_argument, training_steps(trainer, ctx)))
+    written = [feed.value for feed in feeds if not (feed.is_dict and is_partly_replaced(feed, ctx))]
     candidates = [*written, *(value for _, value in ctx.variables)]
     last = next((feed for feed in candidates if type(feed) is dict and _feeds_every_input(feed, trainer)), None)
     if last and min(map(_sample_count, last.values())) >= FEW_SAMPLES:
@@ -30,12 +31,17 @@ def last_minibatch(trainer: Any, ctx: Context) -> Optional[Dict[Any, Any]]:
     return rows_from_all_over(trainer, supplies_of(trainer, ctx), USUAL_SAMPLES) or last
 
 
+def unfed_inputs(feed: Dict[Any, Any], trainer: Any) -> List[Any]:
+    """Return the inputs of the loss that a dict has no key for."""
+    keys: List[Any] = [key if type(key) is str else live.identity(key) for key in feed]
+    return [
+        each for each in trainer.loss_function.arguments if live.identity(each) not in keys and each.name not in keys
+    ]
+
+
 def _feeds_every_input(feed: Dict[Any, Any], trainer: Any) -> bool:
     """Return whether a dict has data for each input. One that maps them to a reader's streams has not."""
-    keys: List[Any] = [key if type(key) is str else live.identity(key) for key in feed]
-    inputs = inputs_of(trainer, "train_minibatch")
-    has_all_keys = all(live.identity(each) in keys or each.name in keys for each in inputs)
-    return has_all_keys and all(map(_sample_count, feed.values()))
+    return not unfed_inputs(feed, trainer) and all(map(_sample_count, feed.values()))
 
 
 def _sample_count(data: Any) -> int:

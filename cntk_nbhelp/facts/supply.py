@@ -43,6 +43,11 @@ def loops_around(code: Expr) -> List[Expr]:
     return [loop, *loops_around(loop)] if loop and loop.contains(code) and loop != code else []
 
 
+def is_partly_replaced(feed: Expr, ctx: Context) -> bool:
+    """Return whether later code has set only some of a feed's arrays anew, so that they do not pair up."""
+    return len({ctx.scopes.was_set_since(data) for _, data in containers.written_pairs(feed) if data.is_name}) > 1
+
+
 def supplies_of(trainer: Any, ctx: Context) -> Supplies:
     """Return what the latest `train_minibatch` with a written feed gave to each input."""
     inputs = set(map(live.identity, inputs_of(trainer, "train_minibatch")))
@@ -68,7 +73,13 @@ def _supply(data: Expr) -> TrainingData:
     base = rows.base if live.is_array(rows) else None
     if _has_rows(base) and base.shape[1:] == rows.shape[1:] and base.strides == rows.strides:  # type: ignore
         return TrainingData(data, None, base)
-    return TrainingData(data, batch, rows)
+    return TrainingData(data, None, None) if _is_set_by_loop(batch) else TrainingData(data, batch, rows)
+
+
+def _is_set_by_loop(batch: Expr) -> bool:
+    """Return whether each round of the loop around it gives it other rows, so that it is not all the data."""
+    binding = batch.binding
+    return binding is not None and any(loop.contains(binding.target) for loop in loops_around(batch))
 
 
 def _has_rows(value: Any) -> bool:

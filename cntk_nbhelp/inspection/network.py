@@ -6,7 +6,7 @@ import numpy as np
 
 from cntk_nbhelp.cached_property import cached_property
 from cntk_nbhelp.facts.feed import inputs_of
-from cntk_nbhelp.live.objects import identity, same
+from cntk_nbhelp.live.objects import identity, is_cntk, same
 from cntk_nbhelp.semantic.expr import Expr
 
 from . import probes, signals
@@ -40,6 +40,8 @@ class Network:
         calls = learner_calls if len(learner_calls) == len(learners) else [None] * len(learners)
         self.steps_trained: int = learners[0].total_number_of_minibatches_seen()
         self.samples_trained: int = learners[0].total_number_of_samples_seen()
+        self.sweeps_trained: int = learners[0].total_number_of_sweeps_seen()  # Only a reader counts these.
+        self.is_from_reader = type(feed) is dict and any(is_cntk(each, "MinibatchData") for each in feed.values())
         self.minibatch_size = self.samples_trained / (self.steps_trained or 1)
 
         # Weights that have blown up show nothing, so the copy then starts anew.
@@ -68,6 +70,12 @@ class Network:
     def trial(self, anew: bool = False, **changes: Any) -> Trial:
         """Return a few steps of training on this minibatch. `Trials.run` lists what can be changed."""
         return self._trials.run(anew=anew or self.is_restarted, **changes)
+
+    @cached_property
+    def training_loss(self) -> float:
+        """Return the loss as training sees it. Batch normalisation then uses the statistics of this minibatch."""
+        is_normalised = any(node.ending == "BatchNormalization" for node in self.layers)
+        return self.trial().first if is_normalised and self.learners else self.loss
 
     @property
     def has_samples(self) -> bool:
@@ -156,9 +164,19 @@ class Network:
         return self.has_skill(MASTERED)
 
     @cached_property
+    def is_one_stretch(self) -> bool:
+        """Return whether all that was seen is one stretch of a series, whose mean and spread are not the whole's."""
+        targets = self.targets
+        if targets is None or self.survey.is_wide or self.answers(targets) is not None:
+            return False
+        return bool((np.diff(targets, axis=0) ** 2).mean() < 0.5 * targets.var(axis=0).mean())
+
+    @cached_property
     def constant_loss(self) -> Optional[float]:
         """Return the lowest loss of an output that ignores the input, if the loss is one of CNTK's and no more."""
         if self.targets is None or self.nodes[-1].kind != self.comparison or len(self.output.shape) > 1:
+            return None
+        if self.is_one_stretch:
             return None
         return signals.constant_loss(self.comparison, self.targets) if self.output.shape < (MAX_DENSIFIED,) else None
 

@@ -12,11 +12,16 @@ MAX_PADDED = 32
 MAX_VALUES = 100_000
 FLAT_SLOPE = 0.02  # This is relative to the steepest slope of the function.
 MIN_PROBED_ROWS = 24
+MASK, MAX_SCORE = 1e20, 1e4
 
 
 def signal_of(value: Any, variable: Any) -> Signal:
     """Return the statistics of a CNTK Value, leaving out the padding of its sequences."""
     data, axes = value.data.asarray(), len(variable.dynamic_axes)
+    if (
+        -np.inf < data.min() < -MASK and abs(data.max()) < MAX_SCORE
+    ):  # Attention hides padding from its softmax with -1e30.
+        data = np.where(data < -MASK, 0, data)
     count = int(np.prod(data.shape[:axes]))
     data = data.reshape(*data.shape[:axes], -1) if axes else data.reshape(1, -1)
     columns = _thinned(data.shape[-1], MAX_COLUMNS)

@@ -131,6 +131,7 @@ first = C.Trainer(z, C.squared_error(z, y), C.sgd(z.parameters, 0.1))
 ask('')
 ask('z, {x: X}')
 ask('first, {}')
+ask('first, {x: X}')
 second = C.Trainer(z, C.squared_error(z, y), C.sgd(z.parameters, 0.1))
 ask('')
 """
@@ -139,6 +140,7 @@ ask('')
     assert "The last minibatch cannot be found. Pass one: %cntk_inspect first, {x: ..., y: ...}" in output
     assert "must be a Trainer, but its type is Function" in output
     assert "The minibatch is empty" in output
+    assert "The minibatch has no data for `y`" in output
     assert "Say which Trainer to inspect: first or second." in output
 
 
@@ -146,3 +148,29 @@ def test_a_feed_that_only_running_code_would_give_is_offered_to_be_typed(runner)
     feed = "reader.next_minibatch(40, {x: reader.streams.a, y: reader.streams.b})"
     cells = [START, READER_FED.partition("own =")[0], f"trainer.train_minibatch({feed})", "%cntk_inspect"]
     assert f"Pass one: %cntk_inspect trainer, {feed}" in runner.run(cells).error
+
+
+def test_inputs_that_no_name_holds_are_offered_in_a_form_that_works(runner):
+    building = """\
+def build():
+    rows, labels = C.input_variable(4), C.input_variable(3)
+    z = Dense(3)(rows)
+    return C.Trainer(z, C.cross_entropy_with_softmax(z, labels), C.sgd(z.parameters, 0.5))
+trainer = build()
+"""
+    offered = runner.run([START, building, "%cntk_inspect"]).error.partition("Pass one: ")[2]
+    filled = offered.replace("...", "X", 1).replace("...", "Y", 1)
+    (card,) = runner.run([START, building, filled]).cards
+    assert "that `trainer` trains" in card["tables"][0]["caption"]
+
+
+def test_inputs_that_a_later_cell_has_replaced_are_not_paired_with_the_old_labels(runner):
+    training = """\
+z = Dense(3)(x)
+trainer = C.Trainer(z, C.cross_entropy_with_softmax(z, y), C.sgd(z.parameters, 0.5))
+for rows, labels in zip(*([each[:40].copy(), each[40:80].copy()] for each in (X, Y))):
+    trainer.train_minibatch({x: rows, y: labels})
+"""
+    assert [card["severity"] for card in runner.run([START, training, "%cntk_inspect"]).cards] == ["info"]
+    run = runner.run([START, training, "rows = X[1:41].copy()", "%cntk_inspect"])
+    assert (run.cards, "The last minibatch cannot be found" in run.error) == ([], True)

@@ -1,8 +1,7 @@
+import math
 from typing import Any, Dict, Optional
 
 from cntk_nbhelp.ruleapi import Finding, InspectionContext, edits, figure
-
-NEEDS = ("has_samples",)
 
 FEW_SAMPLES = 2
 CLEARLY_LOWER = 0.5
@@ -19,8 +18,12 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     common: Dict[str, Any] = {"at": ctx.place(node), "tables": ctx.picture(node), "layer": ctx.node_label(node)}
     if size <= FEW_SAMPLES and len(node.shape) < 2 and node.signal.sequences is None:
         return ctx.finding("small", fixes=[ctx.fix("larger")], size=size, **common)
-    training = network.trial().first if network.learners else network.loss
-    if not 0 <= training < CLEARLY_LOWER * network.loss or not network.is_progress(training):
+    training = network.training_loss
+    overflows = math.isfinite(training) and not math.isfinite(network.loss)
+    # Without targets, as for the discriminator of a GAN, the loss of an evaluation may be of no use to anyone.
+    is_measurable = network.has_samples and network.has_targets
+    lags = is_measurable and 0 <= training < CLEARLY_LOWER * network.loss and network.is_progress(training)
+    if not (overflows or lags):
         return None
     places, count = list(dict.fromkeys(map(ctx.place, layers))), RECENT_STEPS * size
     calls = [each for each in places if each and each.is_call_of("cntk.layers.BatchNormalization")]

@@ -24,6 +24,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         signal = data.signal
         is_large = abs(signal.rows).mean(axis=0).max() > LARGE
         is_small = WIPED_OUT < signal.spread < SMALL and signal.high - signal.low < 10 * SMALL
+        is_small = is_small and not (network.is_one_stretch and signal.size > SMALL)
         if data.variable.is_sparse or layer.kind == "Gather" or not signal.spread or not (is_large or is_small):
             continue
         flat = next((node for node in layer.downstream[:3] if node.saturated > SATURATED), None) if is_large else None

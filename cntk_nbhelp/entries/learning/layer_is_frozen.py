@@ -16,9 +16,19 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
         return None
     methods = filter(None, (call["method"] for call in ctx.calls("cntk.Function.clone")))
     freezing = [each for each in methods if each.value == "freeze" or each.origin.spelling == "freeze"]
+    if _is_pretrained(node, ctx):
+        return None
     fix = ctx.fix("thaw", edits.replace(freezing[0], '"clone"')) if len(freezing) == 1 else None
     place = freezing[0] if fix else ctx.place(node)
     return ctx.finding(at=place, tables=ctx.picture(node), fixes=[fix], layer=ctx.node_label(node))
+
+
+def _is_pretrained(node: Node, ctx: InspectionContext) -> bool:
+    """Return whether its weights were given to it or loaded from a file, and so are frozen on purpose."""
+    place = ctx.place(node)
+    if place and place.is_call_of("cntk.layers.Embedding"):
+        return place["weights"] is not None
+    return any(call.calls_behind("cntk.load_model", "cntk.Function.load") for call in ctx.calls("cntk.Function.clone"))
 
 
 def _is_frozen(node: Node) -> bool:

@@ -19,10 +19,12 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     if not all(node.ending in _LINEAR for node in between):
         return None
     own = max(network.skill or 0, 0)
-    if (network.linear_skill(layers[0].operands[0].signal.rows) or 0) > own + 0.2:
+    linear = network.linear_skill(layers[0].operands[0].signal.rows) or 0
+    if linear > own + 0.2:
         return _without_bias(layers[-1], ctx)
     if len(layers) == 1:
-        return _too_simple(layers[0], ctx) if (network.pattern_skill or 0) > own + 0.3 else None
+        margin = max(0.3, 3 / len(network.survey.targets) ** 0.5)  # Among few rows, a curved fit may be lucky.
+        return _too_simple(layers[0], ctx) if (network.pattern_skill or 0) > max(own, linear) + margin else None
     places = list(dict.fromkeys(map(ctx.place, layers[:-1])))
     is_editable = all(each and each.is_call_of(*roles.WEIGHTED_LAYERS) for each in places)
     is_editable = is_editable and ctx.place(layers[-1]) not in places

@@ -10,6 +10,8 @@ NEEDS = ("learners",)
 SPIKE = 10
 SMOOTH = 1.3
 CLEARLY_LOWER = 0.6
+SOME_SKILL = 0.4
+STEPS_TO_SETTLE = 30
 MANY_DEAD = 0.7
 FACTORS = (1e-1, 1e-2, 1e-3, 1e-4, 1e-6)
 
@@ -25,13 +27,15 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     if network.has_learned:
         return None
     is_trained = network.steps_trained and not network.is_restarted
-    is_ahead = is_trained and network.is_progress(network.loss)
+    is_ahead = is_trained and (network.has_skill(SOME_SKILL) or network.is_progress(network.training_loss))
+    # Many good rates overshoot in their first steps, so a mild rise counts only once training has failed to settle.
+    has_had_time = is_trained and network.steps_trained >= STEPS_TO_SETTLE
     own = network.trial(anew=True)
-    is_worse = own.gain < (0 if is_trained else -1) and own.rise > 2
+    is_worse = own.gain < (0 if has_had_time else -1) and own.rise > 2
     is_unstable = own.swing > SMOOTH if _has_died(ctx) else own.rise > SPIKE
     is_wrecked = is_unstable and (network.steps_trained or own.gain < 0)
     is_certain = (is_worse or is_wrecked) and (not is_ahead or _has_died(ctx))
-    if not (is_certain or (is_trained and own.swing > SMOOTH)):
+    if not (is_certain or (has_had_time and own.swing > SMOOTH and not network.has_skill(SOME_SKILL))):
         return None
     learner, size = network.learners[0], round(network.minibatch_size or network.samples)
     is_summed = learner.kind in _PLAIN and learner.rate_samples == 1 and not learner.takes_mean and size > 1

@@ -1,7 +1,7 @@
 import math
 from typing import Optional
 
-from cntk_nbhelp.ruleapi import Finding, InspectionContext, figure
+from cntk_nbhelp.ruleapi import Finding, InspectionContext, edits, figure
 
 from ._rates import rate_fix, rate_place, rate_text
 
@@ -12,6 +12,7 @@ LITTLE = 0.3  # Or all the training so far, at this pace, comes to less than thi
 AIMED_AT = 0.02
 MANY_STEPS = 100
 MAX_TRIALS = 4
+FAR_LARGER = 30
 
 
 def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
@@ -20,9 +21,14 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     is_ahead = not network.has_learned and network.is_progress(network.loss)
     if network.has_learned or (is_ahead and not _may_be_luck(ctx)):
         return None
+    diluted = _diluted_by_minibatch_size(ctx)
+    if diluted:
+        return diluted
     own, rate = network.trial(), max(learner.rate for learner in network.learners)
     pace = (network.loss - own.loss_after) / abs(network.loss or 1) / own.steps
     slow = SLOW if is_ahead or not _has_missed_a_pattern(ctx) else max(SLOW, LITTLE / network.steps_trained)
+    if network.steps_trained < MANY_STEPS and slow == SLOW:
+        slow /= 10  # Some learners take their first steps slowly, and so little training has proved nothing.
     if not -SLOW < pace < slow or (is_ahead and pace * network.steps_trained > 0.03):
         return None
     if rate == 0:
@@ -52,6 +58,34 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
                 last=figure(higher.loss_after),
             )
     return None
+
+
+def _diluted_by_minibatch_size(ctx: InspectionContext) -> Optional[Finding]:
+    """Report a schedule whose second argument, once the size of an epoch, makes its rate one for a huge minibatch."""
+    network, learner = ctx.network, ctx.network.learners[0]
+    factor = learner.rate_samples / (network.minibatch_size or network.samples)
+    given = learner.call and learner.call["lr"]
+    size = (
+        given.origin["minibatch_size"]
+        if given and given.origin.is_call_of("cntk.learning_parameter_schedule")
+        else None
+    )
+    if given is None or size is None or size not in given.origin.positional or factor < FAR_LARGER:
+        return None
+    return ctx.finding(
+        "diluted",
+        at=size,
+        tables=ctx.picture(network.nodes[-1]),
+        fixes=[
+            ctx.fix(
+                "epoch_size", None if given.origin["epoch_size"] else edits.replace(size, f"epoch_size={size.text}")
+            )
+        ],
+        rate=rate_text(ctx),
+        size=learner.rate_samples,
+        actual=round(network.minibatch_size or network.samples),
+        factor=figure(factor),
+    )
 
 
 def _has_missed_a_pattern(ctx: InspectionContext) -> bool:

@@ -58,6 +58,8 @@ def _is_the_same_in_each_round(step: Expr, ctx: InspectionContext) -> bool:
 def _is_fixed(code: Expr, loop: Expr, seen: Set[Expr]) -> bool:
     """Return whether the code calls nothing, and reads nothing that the loop sets to anything but a fixed value."""
     names = {name.spelling for name in code.names()}
+    if loop.loop_variable and any(loop.loop_variable.names(name) for name in names):
+        return False
     settings = [each for each in bindings_in(loop) if any(each.target.names(name) for name in names)]
     if not seen.isdisjoint(each.target for each in settings):
         return False  # It is computed from its own last value.

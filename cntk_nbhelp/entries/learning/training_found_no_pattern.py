@@ -7,6 +7,7 @@ NEEDS = ("has_samples", "has_targets")
 
 MANY_STEPS = 100
 SOME_STEPS = 50  # These are enough if they went through the data more than twice.
+MANY_SWEEPS = 2
 MANY_SAMPLES = 32
 CLEAR_PATTERN = 0.3
 
@@ -15,9 +16,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     """Report a model that much training has left no better than a constant, when no cause shows in the model."""
     network = ctx.network
     constant = network.constant_loss
-    has_repeated = network.samples_trained > 2 * row_count(ctx.supplies) > 0
-    is_trained = network.steps_trained >= (SOME_STEPS if has_repeated else MANY_STEPS) and not network.is_restarted
-    if not is_trained or len(network.survey.guesses) < MANY_SAMPLES or not constant:
+    if not constant or len(network.survey.guesses) < MANY_SAMPLES or not _has_trained_long(ctx):
         return None
     if network.loss < 0.93 * constant or network.has_skill(0.25) or _tells_classes_apart(ctx):
         return None
@@ -26,12 +25,23 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     return ctx.finding(
         "learnable" if is_learnable else "",
         tables=ctx.picture(),
-        fixes=[ctx.fix("one_batch" if is_learnable else "shuffle")],
+        fixes=[ctx.fix("one_batch" if is_learnable or not row_count(ctx.supplies) else "shuffle")],
         skill=percent(max(skill, 0)) if skill is not None else None,
         steps=network.steps_trained,
         loss=figure(network.loss),
         constant=figure(constant),
     )
+
+
+def _has_trained_long(ctx: InspectionContext) -> bool:
+    """Return whether training has had its chance. On a large data set, a plateau can last for the first sweeps."""
+    network, count = ctx.network, row_count(ctx.supplies)
+    if network.is_restarted:
+        return False
+    if network.is_from_reader:
+        return network.steps_trained >= MANY_STEPS and network.sweeps_trained >= MANY_SWEEPS
+    has_repeated = network.samples_trained > MANY_SWEEPS * count > 0
+    return network.steps_trained >= (SOME_STEPS if has_repeated else MANY_STEPS)
 
 
 def _tells_classes_apart(ctx: InspectionContext) -> bool:
