@@ -13,8 +13,9 @@ from cntk_nbhelp.upgrade.statements import items_of, rewritten
 
 
 def uses_cntk(ctx: Context) -> bool:
-    """Return whether the notebook has imported CNTK, or names it in a cell that we know."""
-    return "cntk" in sys.modules or ctx.mentions("cntk")
+    """Return whether the notebook has imported CNTK, or has an import of it in a cell that we know."""
+    imported = (alias.node.path for root in ctx.cells_with("cntk") for alias in root.find("alias"))
+    return "cntk" in sys.modules or any(path.partition(".")[0] == "cntk" for path in imported)
 
 
 def is_beside_cntk(ctx: ErrorContext) -> bool:
@@ -34,7 +35,8 @@ def without_overlaps(groups: Iterable[List[TextEdit]]) -> List[TextEdit]:
 def texts_passed(ctx: ErrorContext) -> Iterator[Tuple[str, Expr]]:
     """Yield each string that the running calls are given, innermost first, with its code."""
     for call in reversed(ctx.running):
-        opened = (step for argument in call.arguments for step in [argument.origin] if step.spelling == "open")
+        # Many libraries have an `open` that takes a path first: `gzip`, `tarfile`, `PIL.Image`.
+        opened = (each.origin for each in call.arguments if each.origin.target.endswith(".open"))
         for argument in (*call.arguments, *(inner for step in opened for inner in step.arguments[:1])):
             text = text_of(argument, ctx)
             if text:

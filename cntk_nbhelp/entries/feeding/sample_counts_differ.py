@@ -118,7 +118,7 @@ def _other_data(first: Rows, other: Rows) -> List[FixDraft]:
         converted = sources_of(rows.written)[:1] if rows.written.is_call else []
         choice = next(filter(None, (other_object(use, fits) for use in (rows.written, *converted))), None)
         if choice:
-            return [choice.fix]
+            return choice.fixes
     one, two = (count_in_data(rows.written, rows.number) for rows in (first, other))
     return ranked(*size_mixups(one, other.number, two), *size_mixups(two, first.number, one))
 

@@ -25,4 +25,4 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     if swap is None:
         return None
     lack = ctx.say("attribute", name=code(failed.spelling)) if failed.is_attribute else ctx.say("call")
-    return ctx.finding(at=use, fixes=[swap.fix], use=use, description=live.describe(value), lack=lack)
+    return ctx.finding(at=use, fixes=swap.fixes, use=use, description=live.describe(value), lack=lack)

@@ -53,7 +53,7 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         swap = None if conversion else swap_with_fitting(given, partial(_is_known_and_fits, fits))
         return ctx.finding(
             at=given,
-            fixes=[conversion or (swap and swap.fix) or ctx.fix("pass", wanted=wanted, parameter=parameter)],
+            fixes=swap.fixes if swap else [conversion or ctx.fix("pass", wanted=wanted, parameter=parameter)],
             parameter=parameter,
             function=ctx.failing.name or ctx.entry_frame.function,
             wanted=wanted,

@@ -49,10 +49,9 @@ def _given_its_input(call: Expr, tensor: Expr, ctx: ErrorContext) -> Finding:
         for each, argument in {call: tensor, **later}.items():
             changes += [edits.remove_item(argument), edits.suffix(each, f"({argument.text})")]
     fix = ctx.fix("apply", changes, function=call.function, tensor=tensor)
-    swap = swap_with_fitting(
-        tensor, live.is_number
-    )  # A helper may have been passed its input and its size the wrong way round.
-    return ctx.finding(at=tensor, fixes=[swap.fix if swap else fix], layer=call.name, tensor=tensor)
+    # A helper may have been passed its input and its size the wrong way round.
+    swap = swap_with_fitting(tensor, live.is_number)
+    return ctx.finding(at=tensor, fixes=swap.fixes if swap else [fix], layer=call.name, tensor=tensor)
 
 
 def _starts_with_tensor(call: Expr) -> bool:

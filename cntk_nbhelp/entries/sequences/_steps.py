@@ -1,11 +1,11 @@
 """Find step functions, and the layers that run them along a sequence or reduce it."""
 
-from typing import Any, List, Optional, Set
+from typing import Any, Iterator, List, Optional, Set
 
 from cntk_nbhelp.facts.layer_table import application_of
-from cntk_nbhelp.ruleapi import Argument, ErrorContext, Expr, code, live, roles
+from cntk_nbhelp.ruleapi import Argument, ErrorContext, Expr, code, handovers, live, roles
 
-from ._axes import graph_arguments, is_plain
+from ._axes import graph_arguments, inputs_under, is_plain
 
 STEP_FUNCTIONS = (*roles.STEP_FUNCTIONS, "cntk.layers.RNNUnit")
 RECURRENT_LAYERS = (*roles.RECURRENCES, "cntk.layers.UnfoldFrom")
@@ -14,6 +14,10 @@ REDUCERS = (*ENDS, "cntk.layers.Fold")
 STEP_OPERATIONS = ("LSTM", "GRU", "RNNStep", "RNNUnit")
 DELAY_OPERATIONS = ("PastValue", "FutureValue")
 _SPREADING_OPERATIONS = ("Sequence::BroadcastAs", "ReconcileDynamicAxis")
+_WITH_INITIAL_STATE = (
+    *(f"cntk.sequence.{name}" for name in ("past_value", "future_value", "delay")),
+    *(f"cntk.layers.{name}" for name in ("Delay", "Fold", "Recurrence")),
+)
 
 
 def stacked_layers(layer: Optional[Expr]) -> List[Expr]:
@@ -43,12 +47,38 @@ def operand_needing_steps(ctx: ErrorContext) -> Optional[Argument]:
 
 def _stepped_through(function: Any) -> Set[str]:
     """Return the uids of the variables from which a graph's operations on sequences take their steps."""
-    pending = [
-        variable
-        for operation in live.operations(function)
-        if operation.op_name in DELAY_OPERATIONS or operation.op_name.startswith("Sequence::")
-        for variable in _step_sources(operation)
-    ]
+    return _behind([variable for operation in _along_steps(function) for variable in _step_sources(operation)])
+
+
+def is_held_for_sequence(ctx: ErrorContext, variable: Any) -> bool:
+    """Return whether an input gives a value for a whole sequence: an initial state, or one repeated along it."""
+    function, pairs = application_of(ctx)
+    steps = _along_steps(function) if pairs else []
+    held = _behind([each for step in steps for each in live.operands(step) if each not in _step_sources(step)])
+    given = (new for old, new in pairs if old.uid in held)
+    if variable.uid in held or any(variable in inputs_under(node) for node in given):
+        return True
+    sources = (source for argument in _written_as_held(ctx) for source in (argument, *argument.upstream))
+    return any(variable in inputs_under(source.value) for source in sources)
+
+
+def _written_as_held(ctx: ErrorContext) -> Iterator[Expr]:
+    """Yield the code for initial states and for values repeated along a sequence, whether or not it has run."""
+    yield from filter(None, (call["initial_state"] for call in ctx.calls(*_WITH_INITIAL_STATE)))
+    yield from filter(None, (call["operand"] for call in ctx.calls("cntk.sequence.broadcast_as")))
+    for layer in ctx.calls("cntk.layers.RecurrenceFrom", "cntk.layers.UnfoldFrom"):
+        yield from (state for use in handovers.final_uses(layer) if use.call for state in use.call.positional[:-1])
+
+
+def _along_steps(function: Any) -> List[Any]:
+    """Return a graph's operations on sequences."""
+    operations = live.operations(function)
+    return [each for each in operations if each.op_name in DELAY_OPERATIONS or each.op_name.startswith("Sequence::")]
+
+
+def _behind(variables: List[Any]) -> Set[str]:
+    """Return the uids of these variables, and of those from which they take their steps."""
+    pending = list(variables)
     found: Set[str] = set()
     while pending:
         variable = pending.pop()

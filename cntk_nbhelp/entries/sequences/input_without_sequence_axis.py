@@ -8,7 +8,7 @@ from ._axes import DEFAULT_AXIS, compare_axes, how_declared, inputs_under, is_pl
 from ._batches import holds_steps_for
 from ._declaring import all_made_sequences, has_steps_in_shape, on_axis
 from ._label_layout import label_layout
-from ._steps import operand_needing_steps, operation_label, reduces_a_sequence
+from ._steps import is_held_for_sequence, operand_needing_steps, operation_label, reduces_a_sequence
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
@@ -45,6 +45,8 @@ def _fix(ctx: ErrorContext, inputs: List[Any]) -> FixDraft:
 
 
 def _labels_each_step(ctx: ErrorContext, variable: Any) -> bool:
+    if is_held_for_sequence(ctx, variable):
+        return False
     layout = label_layout(ctx, variable)
     if layout:
         return layout.is_per_step

@@ -2,7 +2,7 @@ import re
 from functools import partial
 from typing import Any, Dict, List, Optional
 
-from cntk_nbhelp.facts.inputs import declared_shape, is_input, named_inputs
+from cntk_nbhelp.facts.inputs import declaration, declared_shape, is_input, named_inputs
 from cntk_nbhelp.facts.layer_shapes import steps_of, window_output
 from cntk_nbhelp.facts.layer_table import application_of, layer_tables
 from cntk_nbhelp.facts.layers import (
@@ -35,6 +35,7 @@ from cntk_nbhelp.ruleapi import (
     TextEdit,
     bindings_at_hand,
     edits,
+    handovers,
     live,
     ref,
     roles,
@@ -155,6 +156,9 @@ def _fixes(output: Operand, target: Operand, layer: Optional[Layer], ctx: ErrorC
         is_spare = partial(_is_among, unused)
         for_output.append(swap_with_fitting(target.code, is_spare) or other_object(target.code, is_spare, BESIDE))
     data_shapes = sample_shapes(ctx, target.value)
+    # A new size would break the other loss, so only the data can speak for it.
+    if (output.shape not in data_shapes or target.shape in data_shapes) and _fits_another_output(target, ctx):
+        for_target = []
     if layer and _is_hidden(layer) and output.shape not in data_shapes:
         return [*ranked(*for_output), *ranked(*for_target)]
     if (output.shape in data_shapes) != (target.shape in data_shapes):
@@ -172,6 +176,36 @@ def _is_other_output(output: Operand, target: Operand, ctx: ErrorContext, node: 
 def _is_compared_elsewhere(output: Expr, ctx: ErrorContext) -> bool:
     losses = (call for call in output.scope.calls(*roles.LOSSES) if not call.contains(output))
     return any(each.text == output.text for call in losses for each in call.arguments)
+
+
+def _fits_another_output(target: Operand, ctx: ErrorContext) -> bool:
+    """Return whether the notebook, in a graph or in code that is yet to run, compares it with an output of its size."""
+
+    def fits(node: Any) -> bool:
+        variable = live.as_variable(node)
+        is_alike = variable is not None and variable.is_output and variable.shape == target.shape
+        return is_alike and not live.depends_on(node, target.value)
+
+    declared = declaration(ctx, target.value)
+    holders = (use.holder for use in handovers.final_uses(declared)) if declared else ()
+    sides = (side for each in holders if each and _is_comparison(each) for side in each.operands or each.arguments)
+    if any(fits(side.value) and uses.is_current(side) for side in sides):
+        return True
+    for _, graph in ctx.instances("Function"):
+        ctx.check_deadline()
+        pairs = (live.operands(step) for step in live.operations(graph) if _COMPARING.fullmatch(step.op_name))
+        if any(_is_among(pair, target.value) and any(map(fits, pair)) for pair in pairs):
+            made = ctx.assignment_of(graph)
+            cells = ctx.cells_with(*(name.spelling for name in made.names()[:1])) if made else ()
+            if made and any(root.cell is made.cell for root in cells):  # Otherwise it is left from before an edit.
+                return True
+    return False
+
+
+def _is_comparison(written: Expr) -> bool:
+    if written.is_call:
+        return written.target.startswith("cntk.") and bool(_COMPARING.fullmatch(written.name))
+    return written.operator in ("-", "*")
 
 
 def _has_layers(operand: Operand, ctx: ErrorContext) -> bool:
