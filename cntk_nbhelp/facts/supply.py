@@ -44,8 +44,12 @@ def loops_around(code: Expr) -> List[Expr]:
 
 
 def is_partly_replaced(feed: Expr, ctx: Context) -> bool:
-    """Return whether later code has set only some of a feed's arrays anew, so that they do not pair up."""
-    return len({ctx.scopes.was_set_since(data) for _, data in containers.written_pairs(feed) if data.is_name}) > 1
+    """Return whether later code has set a feed's arrays anew, and not all together, so that they do not pair up."""
+    names = [data for _, data in containers.written_pairs(feed) if data.is_name]
+    setters = (
+        next(ctx.bindings(name.spelling)).target.cell if ctx.scopes.was_set_since(name) else None for name in names
+    )
+    return len(set(setters)) > 1
 
 
 def supplies_of(trainer: Any, ctx: Context) -> Supplies:
@@ -139,11 +143,22 @@ def _permutations_applied(supply: TrainingData, ctx: Context) -> List[Expr]:
     """Return the permutations with which the supply's array is indexed anywhere, as in a method that is not traced."""
     applied, attributes = [], {step.text for step in handovers.route(supply.data) if step.is_attribute}
     for call in (each for each in ctx.calls_spelled("permutation") if _calls_any(each, "permutation")):
-        holders = (use.holder for use in uses.other_uses(call.assigned_to)) if call.assigned_to else ()
-        owners = [each.owner for each in holders if each and each.owner and handovers.row_index(each)]
+        orders = uses.other_uses(call.assigned_to) if call.assigned_to else ()
+        owners = [owner for order in orders for owner in _indexed_by(order)]
         if any(each.text in attributes or (each.value is supply.whole is not None) for each in owners):
             applied.append(call)
     return applied
+
+
+def _indexed_by(order: Expr) -> List[Expr]:
+    """Return the data whose rows an array of indices picks: as `X[order]`, or as `[X[at] for at in order]`."""
+    loop = order.enclosing("comprehension")
+    picks = [each for each in loop.find("subscript") if _runs_over(each.index, order)] if loop else []
+    return [each.owner for each in (order.holder, *picks) if each and each.owner and handovers.row_index(each)]
+
+
+def _runs_over(index: Optional[Expr], order: Expr) -> bool:
+    return bool(index and index.binding and index.binding.iterable == order)
 
 
 def is_shuffled(supply: TrainingData, ctx: Context) -> bool:

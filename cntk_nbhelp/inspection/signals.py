@@ -117,14 +117,18 @@ def model_skill(guesses: Any, targets: Any) -> Optional[float]:
 
 def constant_loss(comparison: str, targets: Any) -> Optional[float]:
     """Return the lowest loss that an output can have if it ignores the input."""
-    mean = targets.mean(axis=0)
     if comparison == "SquaredError":
         return float(targets.var(axis=0).sum())
     if comparison == "BinaryCrossEntropy":
-        mean = np.concatenate([mean, 1 - mean])
-    elif comparison != "CrossEntropyWithSoftmax" or not is_one_hot(targets):
+        mean = targets.mean(axis=0)
+        shares = np.concatenate([mean, 1 - mean])
+        return float(-(shares[shares > 0] * np.log(shares[shares > 0])).sum())
+    if comparison != "CrossEntropyWithSoftmax" or not is_one_hot(targets):
         return None
-    return float(-(mean[mean > 0] * np.log(mean[mean > 0])).sum())
+    # A few rows of many classes would flatter a constant that knew them, so each row is guessed from the others.
+    (rows, classes), answers = targets.shape, targets.argmax(axis=1)
+    chances = (np.bincount(answers)[answers] - 1 + 1 / classes) / rows
+    return float(min(np.log(classes), -np.log(chances).mean()))
 
 
 def linear_skill(values: Any, targets: Any) -> Optional[float]:

@@ -8,6 +8,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
+from cntk_nbhelp.folders import CRASHES_VARIABLE
+
 Json = Dict[str, Any]
 Files = Mapping[str, str]  # This has the text of each file, by its path.
 NO_FILES: Files = MappingProxyType({})
@@ -50,7 +52,8 @@ class Runner:
     def _start(self) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="cntk-nbhelp-")
         log = os.path.join(self._scratch.name, "worker.log")
-        settings = {**ONE_THREAD, "PYTHONHASHSEED": "0", "IPYTHONDIR": self._scratch.name}
+        folders = {"IPYTHONDIR": self._scratch.name, CRASHES_VARIABLE: os.path.join(self._scratch.name, "crashes")}
+        settings = {**ONE_THREAD, "PYTHONHASHSEED": "0", **folders}
         environment = {**os.environ, **self._kernel.env, **settings}
         command = [self._kernel.argv[0], "-m", f"{__package__}.worker"]
         with open(log, "w+", encoding="utf-8", errors="replace") as errors:

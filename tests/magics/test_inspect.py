@@ -172,5 +172,6 @@ for rows, labels in zip(*([each[:40].copy(), each[40:80].copy()] for each in (X,
     trainer.train_minibatch({x: rows, y: labels})
 """
     assert [card["severity"] for card in runner.run([START, training, "%cntk_inspect"]).cards] == ["info"]
-    run = runner.run([START, training, "rows = X[1:41].copy()", "%cntk_inspect"])
+    again = training[training.index("for rows") :]
+    run = runner.run([START, training, again, "rows = X[1:41].copy()", "%cntk_inspect"])
     assert (run.cards, "The last minibatch cannot be found" in run.error) == ([], True)
