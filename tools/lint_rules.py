@@ -1,4 +1,4 @@
-"""Hold rules to the rule API and to their entries' wording, and each class to a name of its own.
+"""Hold rules to the rule API and to their entries' wording, and all code to plain conditions and class names.
 
 Run it as `python -m tools.lint_rules [FILE or FOLDER ...]`.
 """
@@ -46,6 +46,19 @@ def repeated_class_names(package):
                 yield f"{file}: {first_files[name]} also has a class `{name}`; give one a name that tells them apart"
 
 
+def hidden_conditions(package):
+    """Yield each place where a flag repeats a text, or empties what a loop runs over, in place of an `if`."""
+    for file in sorted(package.rglob("*.py")):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            is_product = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+            repeats = (
+                is_product and isinstance(node.right, (ast.Compare, ast.BoolOp, ast.UnaryOp)) and _strings(node.left)
+            )
+            is_choice = isinstance(node, ast.For) and isinstance(node.iter, ast.IfExp)
+            if repeats or (is_choice and getattr(node.iter.orelse, "elts", None) == []):
+                yield f"{file}:{node.lineno}: write a condition as a condition"
+
+
 def _import_flaws(node):
     if not isinstance(node, ast.ImportFrom):
         return
@@ -63,9 +76,6 @@ def _tree_flaws(node):
         yield f"`.{_method(node)}` by kind is below the rule API"
     if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "TextEdit":
         yield "make edits with the functions of `edits`"
-    is_product = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
-    if is_product and isinstance(node.right, (ast.Compare, ast.BoolOp, ast.UnaryOp)) and _strings(node.left):
-        yield "write a condition as a condition"
 
 
 def _spelling_flaws(node):
@@ -137,4 +147,6 @@ if __name__ == "__main__":
     paths = map(Path, sys.argv[1:] or [ENTRIES_FOLDER])
     files = [file for path in paths for file in (sorted(path.rglob("*.py")) if path.is_dir() else [path])]
     flaws = [flaw for file in files for flaw in flaws_of(file)]
-    sys.exit("\n".join([*bundled().problems, *flaws, *repeated_class_names(Path(ENTRIES_FOLDER).parent)]) or None)
+    package = Path(ENTRIES_FOLDER).parent
+    flaws += [*repeated_class_names(package), *hidden_conditions(package)]
+    sys.exit("\n".join([*bundled().problems, *flaws]) or None)

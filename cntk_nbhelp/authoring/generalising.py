@@ -141,7 +141,9 @@ class _Templates:
         self._before = before
         self._slots: Dict[str, str] = {}  # These are the placeholders, by the code that each stands for.
         self._unchanged_arguments: Set[str] = set()
-        for old, new in changes if is_loose else ():
+        if not is_loose:
+            return
+        for old, new in changes:
             remaining = {compact(part) for each in new for part in each.parts}
             arguments = (argument for call in old.calls() for argument in (call.receiver, *call.arguments))
             self._unchanged_arguments.update(compact(each) for each in arguments if each and compact(each) in remaining)
@@ -155,11 +157,12 @@ class _Templates:
         self._unchanged_arguments.clear()
         added = (name for _, new in self._changes for each in new for name in each.names())
         lookups = []
-        for name in added if looks_up else ():
-            binding = next(self._before.bindings(name.spelling), None)
-            is_unknown = name.spelling not in self._slots and not self._fixed_name(name)
-            if is_unknown and binding and binding.target.statement.is_assignment:
-                lookups.append(CodeEdit(self._find(binding.target.statement)))
+        if looks_up:
+            for name in added:
+                binding = next(self._before.bindings(name.spelling), None)
+                is_unknown = name.spelling not in self._slots and not self._fixed_name(name)
+                if is_unknown and binding and binding.target.statement.is_assignment:
+                    lookups.append(CodeEdit(self._find(binding.target.statement)))
         puts = ["\n".join(self._put(each).rstrip() for each in new) for _, new in self._changes]
         return [*map(CodeEdit, finds, puts), *lookups]
 

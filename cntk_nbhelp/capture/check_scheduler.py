@@ -129,11 +129,12 @@ class CheckScheduler:
         """Return the user's modules that have just been imported, or whose definitions these cells may have used."""
         others = [module for module in self._history.modules.values() if module not in imported]
         reached: List[Cell] = [*cells, *imported]
-        for each in reached if others else ():
-            words = {*each.words, *self._own_names(each.words)}
-            used = [module for module in others if not words.isdisjoint(_names_defined(module.source))]
-            others = [module for module in others if module not in used]
-            reached += used
+        if others:
+            for each in reached:
+                words = {*each.words, *self._own_names(each.words)}
+                used = [module for module in others if not words.isdisjoint(_names_defined(module.source))]
+                others = [module for module in others if module not in used]
+                reached += used
         return [each for each in reached if isinstance(each, Module)]
 
     def _own_names(self, words: AbstractSet[str]) -> Set[str]:

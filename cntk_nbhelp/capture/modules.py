@@ -33,7 +33,9 @@ class ModuleRecorder:
             # There are over a thousand modules, so they are searched only for a package that could be the user's.
             packages = set(filter(may_hold_own, importer.words - seen))
             seen |= importer.words
-            for name in [name for name in list(sys.modules) if name.partition(".")[0] in packages] if packages else ():
+            if not packages:
+                continue
+            for name in [name for name in list(sys.modules) if name.partition(".")[0] in packages]:
                 importers += filter(None, [self._note(namespace_of(name), running)])
 
     def of_frame(self, frame: Any, running: Optional[Cell]) -> Optional[Module]:

@@ -235,10 +235,12 @@ class ErrorContext(Context):
                 return argument.code.origin
         for frame, running in reversed(list(zip(self.user_frames, self.running))):
             function = running.enclosing_function
-            members = [named for named in names.reachable(frame.locals) if "." in named[0]] if function else []
-            for name, held in (*frame.locals.items(), *members) if function else ():
+            if not function:
+                continue
+            members = [named for named in names.reachable(frame.locals) if "." in named[0]]
+            for name, held in (*frame.locals.items(), *members):
                 kind = "attribute" if "." in name else "name"
-                written = function.find(kind) if function and identity(held) == wanted else ()
+                written = function.find(kind) if identity(held) == wanted else ()
                 uses = [use for use in written if use.text == name]
                 binding = uses[-1].binding if uses else None
                 source = binding and binding.source

@@ -73,13 +73,14 @@ def _uses(run: Cell, failing: Optional[Expr], state: KernelState) -> Iterator[Us
         has_begun = step in state.last and state.last[step].run is run
         given = state.last[step].given if has_begun else step.given_from(state.held)
         is_in_step = failing and failing.cell is run and not failing.enclosing_function
-        for statement in statements_of(f"({failing.text})") if failing and is_in_step else ():
-            names = state.steps.stray(statement).unbound
-            # A name that the statement sets itself, as a loop does, may come from anything else that it reads.
-            is_own = (step.statement.is_compound and names & step.writes) or names.difference(
-                step.reads, step.unbound, vars(builtins)
-            )
-            given = {name: maker for name, maker in given.items() if is_own or name in names}
+        if failing and is_in_step:
+            for statement in statements_of(f"({failing.text})"):
+                names = state.steps.stray(statement).unbound
+                # A name that the statement sets itself, as a loop does, may come from anything else that it reads.
+                is_own = (step.statement.is_compound and names & step.writes) or names.difference(
+                    step.reads, step.unbound, vars(builtins)
+                )
+                given = {name: maker for name, maker in given.items() if is_own or name in names}
         yield step, given
 
 

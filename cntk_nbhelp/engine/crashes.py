@@ -48,9 +48,10 @@ def _unconfirmed(ctx: CrashContext, last_output: str, catalog: Catalog) -> Tuple
     """Return the entry for what native code said last, if that was an error; else the one for the kind of death."""
     is_crash = bool(ctx.signal) or ctx.is_dump_elsewhere
     said = Failure(Error("", "\n".join([*last_output.splitlines()[-3:], ctx.signal])), ctx.platform)
-    for match in catalog.match(said) if is_crash else ():
-        if match.entry.severity == "error" and not match.needs_evidence and match.entry.id not in _ANY_CRASH:
-            return match, Finding()
+    if is_crash:
+        for match in catalog.match(said):
+            if match.entry.severity == "error" and not match.needs_evidence and match.entry.id not in _ANY_CRASH:
+                return match, Finding()
     entry = catalog.get("kernel-crashed" if is_crash else "kernel-killed")
     assert entry
     if ctx.is_dump_elsewhere:

@@ -85,8 +85,9 @@ def _subjects(ctx: ErrorContext) -> Iterator[_Subject]:
         if argument.code and argument.name == "self" and failed.is_call_of(*roles.EVALUATING):
             # An operation that was built without complaint may fail when it runs.
             made = argument.code.origin
-            for operand in made.children[1:] if made.is_call else ():
-                yield from _parts_of_written(operand, ctx)
+            if made.is_call:
+                for operand in made.children[1:]:
+                    yield from _parts_of_written(operand, ctx)
     if not passed and failed.kind in ("call", "attribute", "subscript", "binary"):
         written = [failed.receiver, *failed.children[1:]] if failed.is_call else failed.children
         for part in filter(None, written):

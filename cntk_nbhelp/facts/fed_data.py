@@ -51,7 +51,9 @@ def leading_values(data: Any) -> List[Any]:
     if live.is_array(data):
         return data.flat[:MAX_VALUES_READ].tolist()
     values: List[Any] = []
-    for item in data if type(data) in (list, tuple) else ():
+    if type(data) not in (list, tuple):
+        return values
+    for item in data:
         values += leading_values(item) if live.is_array(item) or type(item) in (list, tuple) else [item]
         if len(values) >= MAX_VALUES_READ:
             break

@@ -99,7 +99,9 @@ def data_fed(ctx: CellContext, *targets: str) -> Iterator[WrittenPair]:
 def fed_by_calling(ctx: CellContext) -> Iterator[WrittenPair]:
     """Yield what the cell passed in `model(data)`. That may also be a node to which the model is applied."""
     models = [name for name, _ in ctx.instances("Function")]
-    for call in (each for each in ctx.code_run if each.is_call and each.spelling in models) if models else ():
+    if not models:
+        return
+    for call in (each for each in ctx.code_run if each.is_call and each.spelling in models):
         for passed in call.positional:
             yield from _pairs_in(passed)
 
@@ -114,7 +116,9 @@ def streams_fed(ctx: CellContext) -> Iterator[Tuple[Expr, Expr]]:
 def dicts_keyed_by(ctx: Context, variable: Any) -> Iterator[Tuple[Expr, Expr]]:
     """Yield each `{...}` that has an input's name as a key, whether or not it has run, with the data for that key."""
     name = ctx.name_of(variable)
-    for root in ctx.cells_with(ctx.expression(name).names()[0].spelling) if name else ():
+    if not name:
+        return
+    for root in ctx.cells_with(ctx.expression(name).names()[0].spelling):
         yield from ((each, data) for each in root.find("dict") for key, data in each.pairs if key.text == name)
 
 

@@ -54,7 +54,9 @@ def _removed_import(statement: Expr) -> Optional[Removed]:
     moved: Dict[Item, Optional[Imported]] = {}
     rows: List[Removal] = []
     lines: List[str] = []
-    for item in items_of(statement) if statement.kind == "import" else ():
+    if statement.kind != "import":
+        return None
+    for item in items_of(statement):
         module, name, alias = item.imported
         row = next((row for row in other_libraries().modules if row.old in (module, f"{module}.{name}")), None)
         if row is None and name not in attributes(sys.modules.get(module)):

@@ -181,8 +181,10 @@ def bases_of(value: object) -> Tuple[type, ...]:
 
 def closed_over(value: object) -> List[Any]:
     """Return what a function keeps from the function that made it."""
+    if type(value) is not FunctionType:
+        return []
     held = []
-    for cell in (value.__closure__ or ()) if type(value) is FunctionType else ():
+    for cell in value.__closure__ or ():
         with suppress(ValueError):  # The variable was never set.
             held.append(cell.cell_contents)
     return held

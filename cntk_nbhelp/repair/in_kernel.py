@@ -48,9 +48,11 @@ def failure_places(cell_id: str) -> str:
     """Return the cell or file, and the line, of each frame of the user's in the last error, outermost first."""
     places: List[Tuple[str, int]] = []
     session, error = extension.active(), vars(sys).pop("last_value", None)
-    for frame in frames_of(getattr(error, "__traceback__", None), session.recorder.locate) if session else ():
-        if frame.place:
-            places.append((frame.place.cell.cell_id or os.path.realpath(frame.bytecode.co_filename), frame.place.line))
+    if session:
+        for frame in frames_of(getattr(error, "__traceback__", None), session.recorder.locate):
+            if frame.place:
+                where = frame.place.cell.cell_id or os.path.realpath(frame.bytecode.co_filename)
+                places.append((where, frame.place.line))
     if isinstance(error, SyntaxError):  # Compiling comes before the first line runs.
         file = os.path.realpath(error.filename or "") if places else cell_id
         places += [(file, 0), (file, error.lineno or 0)]

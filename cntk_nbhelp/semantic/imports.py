@@ -81,7 +81,9 @@ def _aliases(package: str, cell: Cell, offset: int, program: Program) -> Iterato
         for binding in bindings_in(root):
             if binding.target.is_import and (root.cell is not cell or binding.target.node.end <= offset):
                 yield binding.target
-    for star in program.scopes.bindings("", within=cell) if program.history.modules else ():
+    if not program.history.modules:
+        return
+    for star in program.scopes.bindings("", within=cell):
         module = module_named(star.target)  # `from helpers import *` also brings in what that module has imported.
         if module:
             yield from (each.target for each in bindings_in(program.root(module)) if each.target.is_import)

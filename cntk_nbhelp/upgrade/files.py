@@ -67,9 +67,10 @@ class CodeFile:
 def related_eras(paths: Sequence[str]) -> Dict[str, Era]:
     """Return for each file the era that it shares with those among the others that it imports, or that import it."""
     files = {}
-    for path in paths if len(paths) > 1 else ():
-        with contextlib.suppress(OSError, Refused):  # The file's own upgrade reports this.
-            files[path] = CodeFile(path)
+    if len(paths) > 1:
+        for path in paths:
+            with contextlib.suppress(OSError, Refused):  # The file's own upgrade reports this.
+                files[path] = CodeFile(path)
     sources = {path: file.sources for path, file in files.items()}
     imported = {path: set(_IMPORTED.findall("\n".join(cells))) for path, cells in sources.items()}
 

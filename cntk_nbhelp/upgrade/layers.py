@@ -74,7 +74,9 @@ def _gaussian(call: Expr) -> Meaning:
 
 def old_steps(usage: Usage) -> Iterator[Expr]:
     """Yield each call of an LSTM that passes the input first, and then the state as a pair."""
-    for call in usage.find("call") if usage.calls("LSTM") else ():
+    if not usage.calls("LSTM"):
+        return
+    for call in usage.find("call"):
         takes_two = len(call.arguments) == len(call.positional) == 2
         if takes_two and _called_name(call.function.origin, usage) == "LSTM" and call.positional[1].is_a(tuple, list):
             yield call

@@ -45,10 +45,13 @@ def meanings(usage: Usage, era: Era, spell: Speller) -> Iterator[Meaning]:
                 yield from _per_sample(call.argument(2, "momentum"), "momentum", use, spell)
         if has_momentum and era.is_beta:
             yield from _fourth_argument(call, use)
-    for call in usage.calls("learning_rate_schedule") if era.is_beta else ():
-        yield from _schedule(call, usage.uses[call.function], spell)
+    if era.is_beta:
+        for call in usage.calls("learning_rate_schedule"):
+            yield from _schedule(call, usage.uses[call.function], spell)
     learners = usage.calls("sgd", "adagrad", "rmsprop", *_WITH_MOMENTUM) if has_bare_units else []
-    for call in usage.find("call", "reset_learning_rate") if learners else ():
+    if not learners:
+        return
+    for call in usage.find("call", "reset_learning_rate"):
         yield from _per_sample(call.argument(0, "learning_rate"), "lr", usage.uses[learners[0].function], spell)
 
 

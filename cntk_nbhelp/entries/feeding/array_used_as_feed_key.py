@@ -10,7 +10,9 @@ from ._stray_keys import expression_for
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report a feed that Python cannot build, because an array stands where a key should."""
-    for literal, pairs in sets_and_dicts(ctx.failing.statement) if ctx.failing and not ctx.cntk_frames else ():
+    if not ctx.failing or ctx.cntk_frames:
+        return None
+    for literal, pairs in sets_and_dicts(ctx.failing.statement):
         if not literal.is_dict and all(key.is_cntk("Variable") for key, _ in pairs):
             text = "{" + ", ".join(f"{key.text}: {data.text}" for key, data in pairs) + "}"
             fix = ctx.fix("colons", edits.replace(literal, text), text=code(text))

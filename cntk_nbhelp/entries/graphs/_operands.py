@@ -25,8 +25,10 @@ def inputs_of_failure(ctx: ErrorContext) -> Iterator[Tuple[Expr, Any]]:
         if written and type(value) in (list, tuple) and len(written.items) == len(value):
             passed.update(zip(written.items, value))
     failed = ctx.failing
-    for part in direct_parts(failed) if failed else ():
-        is_assigned = failed is not None and failed.operator == "=" and not failed.operands[-1].contains(part)
+    if not failed:
+        return
+    for part in direct_parts(failed):
+        is_assigned = failed.operator == "=" and not failed.operands[-1].contains(part)
         if not is_assigned:
             yield part, passed.get(part, part.value)
 

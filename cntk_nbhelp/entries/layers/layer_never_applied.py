@@ -36,7 +36,9 @@ def _criterion(ctx: ErrorContext) -> Optional[Finding]:
 def _without_signature(ctx: ErrorContext) -> Optional[Finding]:
     """Return the finding for a `@Function` with no types for its arguments, which is given arrays to train on."""
     weights = {each.uid for function, _ in unapplied_functions(ctx) for each in function.parameters}
-    for call in ctx.calls("cntk.Function.train") if weights else ():
+    if not weights:
+        return None
+    for call in ctx.calls("cntk.Function.train"):
         criterion, data = call.receiver, call["minibatch_source"]
         binding = criterion.origin.binding if criterion else None
         decorators = [each for each in binding.target.decorators if each.refers_to("cntk.Function")] if binding else []

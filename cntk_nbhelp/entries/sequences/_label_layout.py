@@ -107,9 +107,11 @@ def _are_tokens(rows: List[Any]) -> bool:
 def _from_shared_size(ctx: ErrorContext, labels: Any) -> Iterator[LabelLayout]:
     """Yield a layout for labels that are sized by the same setting as the steps, as those of a language model are."""
     size = declared_shape(ctx, labels)
-    for steps in filter(live.has_sequence_axis, named_inputs(ctx)) if size and size.is_reference else ():
+    if not size or not size.is_reference:
+        return
+    for steps in filter(live.has_sequence_axis, named_inputs(ctx)):
         other = declared_shape(ctx, steps)
-        if size and other and other.origin == size.origin and not live.same(steps, labels):
+        if other and other.origin == size.origin and not live.same(steps, labels):
             reason = f"{ctx.label(labels)} is sized by the same {code(size.text)} as a step of {ctx.label(steps)}"
             yield LabelLayout(True, f"{reason}, so it seems to label each step.")
 

@@ -9,7 +9,9 @@ from ._batches import data_label, lengths_of, what_is_fed
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report the first sequence of the minibatch that has no steps."""
     feed = feed_of(ctx)
-    for item in feed.used if feed else ():
+    if not feed:
+        return None
+    for item in feed.used:
         lengths = lengths_of(item.data) if live.has_sequence_axis(item.variable) else []
         if 0 in lengths:
             return ctx.finding(

@@ -23,10 +23,11 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
     call, name = (calls[0], calls[0].assigned_to) if calls else (None, None)
     is_forward = call is not None and call.is_call_of(_FORWARD)
     fixes = []
-    for state in _possible_states(name) if name and len(calls) == 1 else ():
-        old, new = name and name.text, state.text
-        line = f"{old}.resolve_to({new})" if is_forward else f"{new}.replace_placeholders({{{old}: {new}.output}})"
-        fixes.append(ctx.fix("bind", edits.insert_after(state, line), placeholder=name, state=state))
+    if name and len(calls) == 1:
+        for state in _possible_states(name):
+            old, new = name.text, state.text
+            line = f"{old}.resolve_to({new})" if is_forward else f"{new}.replace_placeholders({{{old}: {new}.output}})"
+            fixes.append(ctx.fix("bind", edits.insert_after(state, line), placeholder=name, state=state))
     method = "resolve_to" if is_forward else "replace_placeholders"
     return ctx.finding(at=call, fixes=fixes, placeholder=name or ctx.label(loops[0], "A placeholder"), method=method)
 

@@ -33,7 +33,9 @@ def _in_running_model(ctx: ErrorContext) -> Optional[Finding]:
     graph = feed.target if feed else None
     if feed and live.is_cntk(graph, "Trainer", "Evaluator"):
         graph = feed.target.loss_function if live.is_cntk(graph, "Trainer") else feed.target.evaluation_function
-    for block, call in layers_of(ctx, graph) if live.is_cntk(graph, "Function") else ():
+    if not live.is_cntk(graph, "Function"):
+        return None
+    for block, call in layers_of(ctx, graph):
         if call and call.is_call_of(*_LAYERS) and _has_shape_second(call) and len(_first_two(call)[1]) > 1:
             count, size = _first_two(call)
             fixes, tables = [_swap(call, _has_shape_second, ctx)], layer_tables(ctx, block.outputs[0])

@@ -95,7 +95,9 @@ def _values_in_file(stream: Expr, ctx: CellContext) -> Any:
     owner = stream.owner
     source = owner and source_call(owner.owner if owner.spelling == "streams" else owner, ctx)
     name = stream.spelling or ctx.value(stream.index if source else None)
-    for reader in readers_of(source, ctx) if source else ():
+    if not source:
+        return None
+    for reader in readers_of(source, ctx):
         fields = [each.field_read for each in reader.streams if each.name == name and not each.is_sparse.value]
         if fields and reader.kind == CTF and type(reader.file.value) is str:
             rows = fields_by_name(head_of(reader.file.value).lines).get(fields[0], [])

@@ -134,7 +134,9 @@ def _reads(step: Expr, *members: str) -> bool:
 def _printed_nan_loss(ctx: CellContext) -> bool:
     """Return whether a line with NaN in it came from a `print` in which nothing but a loss can be NaN."""
     lines = [line for line in ctx.printed.splitlines() if _NAN.search(line)]
-    for call in ctx.calls_run("builtins.print") if lines else ():
+    if not lines:
+        return False
+    for call in ctx.calls_run("builtins.print"):
         # The fixed text of a call tells which lines are its own. What that text says does not matter.
         texts = " ".join(part.text for part in call.parts if part.is_literal and part.text[-1] in "'\"")
         fixed = _LETTERS.findall(re.sub(r"\{.*?\}", " ", texts))

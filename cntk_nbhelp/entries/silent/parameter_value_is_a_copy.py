@@ -10,10 +10,11 @@ _WRITERS = ("numpy.copyto", "numpy.fill_diagonal", "numpy.random.shuffle")  # Th
 
 def after_cell(ctx: CellContext) -> Iterator[Finding]:
     """Report a change to a copy of a parameter's value that never reaches the parameter."""
-    for step in ctx.code_run if ctx.run_mentions("value", "asarray") else ():
-        copy = _changed_by(step)
-        if copy and (_reads_value(copy) or copy.is_method_call("asarray")):
-            yield from _in_place(step, copy, ctx)
+    if ctx.run_mentions("value", "asarray"):
+        for step in ctx.code_run:
+            copy = _changed_by(step)
+            if copy and (_reads_value(copy) or copy.is_method_call("asarray")):
+                yield from _in_place(step, copy, ctx)
     for cell in ctx.cells_with("value"):
         for copy in filter(_reads_value, cell.parts):
             if copy.assigned_to and copy.assigned_to.is_name and _is_parameter(copy.owner):

@@ -5,7 +5,9 @@ from cntk_nbhelp.ruleapi import ErrorContext, Expr, Finding, FixDraft, edits, li
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
     """Report `learner.learning_rate` that is read without a call, or has been assigned to."""
-    for read in ctx.failing.statement.parts if ctx.failing else ():
+    if not ctx.failing:
+        return None
+    for read in ctx.failing.statement.parts:
         learner, holder = read.owner, read.holder
         if not (read.spelling == "learning_rate" and learner and holder and learner.is_cntk("Learner")):
             continue

@@ -168,7 +168,9 @@ def _options_for(parameter: Expr, function: Expr, convention: Convention) -> Seq
     """Return what a parameter may be. Of a callback's arguments, only the error is not a whole number."""
     if parameter.spelling in convention.names:
         return [parameter.spelling]
-    for use in function.names(parameter.spelling) if convention is CALLBACK else ():
+    if convention is not CALLBACK:
+        return convention.names
+    for use in function.names(parameter.spelling):
         holder = use.holder or use
         others = [operand.value for operand in holder.operands if operand != use]
         if holder.operator in ("<", "<=", ">", ">=") and any(type(other) is float for other in others):
