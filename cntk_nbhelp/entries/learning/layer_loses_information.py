@@ -46,7 +46,11 @@ def _skill(node: Node, ctx: InspectionContext) -> Optional[float]:
 
 def _skill_drop(node: Node, ctx: InspectionContext, margin: float = CLEARLY_BETTER) -> Optional[Tuple[float, float]]:
     """Return the skill before and after the node, if the first is clearly above both the second and the model's."""
-    skills = [_skill(each, ctx) for each in node.upstream[1:] if not each.is_learned or each in node.operands]
+    earlier = [each for each in node.upstream[1:] if not each.is_learned or each in node.operands]
+    # A decoder reads the targets one step late, and must lose the present one.
+    delays = (each for each in node.upstream if each.kind in (*_DELAYS, "Delay") and not each.is_learned)
+    undelayed = {each for delay in delays for each in delay.upstream[1:]}
+    skills = [_skill(each, ctx) for each in earlier if each not in undelayed]
     before, after = max((each for each in skills if each is not None), default=None), _skill(node, ctx)
     if before is None or after is None or before <= max(after, ctx.network.skill or 0, 0.1) + margin:
         return None
