@@ -1,6 +1,6 @@
 from typing import Optional
 
-from cntk_nbhelp.ruleapi import SAFE, ErrorContext, Finding, edits
+from cntk_nbhelp.ruleapi import REVIEW, SAFE, ErrorContext, Finding, edits, live
 
 
 def on_error(ctx: ErrorContext) -> Optional[Finding]:
@@ -13,11 +13,9 @@ def on_error(ctx: ErrorContext) -> Optional[Finding]:
         return None
     if sorted(axis.value for axis in axes) != list(range(len(axes))):
         return None
-    operand = call.positional[0]
-    is_node = operand.is_cntk("Variable") or operand.is_cntk("Function")
-    if is_node and len(getattr(operand.value, "shape", ())) != len(axes):
+    operand = live.as_variable(call.positional[0].value)
+    if operand is not None and len(operand.shape) != len(axes):
         return None
-    edit = edits.enclose(axes[0], axes[-1], "()")
     # Without the operand's rank, one of the axes may be another library's batch axis.
-    fix = ctx.fix("tuple", edit, safety=SAFE) if is_node else ctx.fix("tuple", edit)
+    fix = ctx.fix("tuple", edits.enclose(axes[0], axes[-1], "()"), safety=REVIEW if operand is None else SAFE)
     return ctx.finding(at=call, fixes=[fix], count=len(axes))
