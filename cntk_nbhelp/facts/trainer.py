@@ -76,11 +76,16 @@ def trainer_call(use: Optional[Expr]) -> Optional[Expr]:
 
 
 def call_that_made(trainer: Any, ctx: Context) -> Optional[Expr]:
-    """Return the `Trainer(...)` that made a live Trainer. If the notebook has only one such call, it is that one."""
+    """Return the `Trainer(...)` that made a live Trainer.
+
+    If its name does not lead there, that is the only such call in the notebook, or in the function that made its loss.
+    """
     made = trainer_call(ctx.origin_of(trainer))
     if made or not live.is_cntk(trainer, "Trainer"):
         return made
-    calls = list(ctx.calls(roles.TRAINER))
+    calls, loss = list(ctx.calls(roles.TRAINER)), ctx.creation_of(trainer.loss_function)
+    if len(calls) > 1 and loss and loss.enclosing_function:
+        calls = [call.entered_by(loss.caller) for call in calls if call.enclosing_function == loss.enclosing_function]
     return calls[0] if len(calls) == 1 else None
 
 
