@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
+from string import Template
 from types import MappingProxyType
 from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
@@ -54,7 +55,8 @@ class Runner:
         log = os.path.join(self._scratch.name, "worker.log")
         folders = {"IPYTHONDIR": self._scratch.name, CRASHES_VARIABLE: os.path.join(self._scratch.name, "crashes")}
         settings = {**ONE_THREAD, "PYTHONHASHSEED": "0", **folders}
-        environment = {**os.environ, **self._kernel.env, **settings}
+        own = {name: Template(value).safe_substitute(os.environ) for name, value in self._kernel.env.items()}
+        environment = {**os.environ, **own, **settings}
         command = [self._kernel.argv[0], "-m", f"{__package__}.worker"]
         with open(log, "w+", encoding="utf-8", errors="replace") as errors:
             self._worker = subprocess.Popen(

@@ -89,6 +89,7 @@ def _run(job: Dict[str, Any], shell: Any) -> None:
     finally:
         extension.stop()
         sys.stdout.flush()
+        sys.stderr.flush()
         os._exit(0)
 
 

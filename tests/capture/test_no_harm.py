@@ -72,7 +72,7 @@ def test_an_interrupt_during_the_check_after_a_cell_stops_the_run_in_one_line(ke
 
 def test_an_interrupt_while_a_crash_is_read_stops_the_cell_that_waits(kernel):
     kernel.run("%reload_ext cntk_nbhelp", cell_id=None, store_history=False)
-    interrupt_in(kernel, "capture.session.left_behind", cell_id=None, store_history=False)
+    interrupt_in(kernel, "capture.session.dead_kernel_folders", cell_id=None, store_history=False)
     result = kernel.run("has_run = True")
     assert (result.reply["ename"], result.printed) == ("KeyboardInterrupt", "")
     assert "cntk_nbhelp" not in result.traceback
