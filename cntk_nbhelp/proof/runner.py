@@ -54,7 +54,8 @@ class Runner:
         self._scratch = tempfile.TemporaryDirectory(prefix="cntk-nbhelp-")
         log = os.path.join(self._scratch.name, "worker.log")
         folders = {"IPYTHONDIR": self._scratch.name, CRASHES_VARIABLE: os.path.join(self._scratch.name, "crashes")}
-        settings = {**ONE_THREAD, "PYTHONHASHSEED": "0", **folders}
+        # Unbuffered, the two streams stay in order, and nothing that was printed is lost in a crash.
+        settings = {**ONE_THREAD, "PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", **folders}
         own = {name: Template(value).safe_substitute(os.environ) for name, value in self._kernel.env.items()}
         environment = {**os.environ, **own, **settings}
         command = [self._kernel.argv[0], "-m", f"{__package__}.worker"]

@@ -88,8 +88,6 @@ def _run(job: Dict[str, Any], shell: Any) -> None:
             _run_cells(job["cells"], shell, events)
     finally:
         extension.stop()
-        sys.stdout.flush()
-        sys.stderr.flush()
         os._exit(0)
 
 
