@@ -4,8 +4,9 @@ import math
 from typing import TYPE_CHECKING, Any, List, Optional
 
 from cntk_nbhelp.diagnosis import Table
-from cntk_nbhelp.inspection.nodes import DELAYS, INPUT, Node
+from cntk_nbhelp.inspection.nodes import INPUT, Node
 from cntk_nbhelp.live.descriptions import shape_text
+from cntk_nbhelp.live.graph import DELAYS
 from cntk_nbhelp.live.objects import identity
 from cntk_nbhelp.prose import code, counted, figure
 from cntk_nbhelp.semantic.expr import Expr

@@ -21,14 +21,15 @@ def mentions(ctx: ErrorContext) -> List[Mention]:
     """Return the nodes in the message's order. A loaded model repeats uids, so an ambiguous one is left out."""
     uids = list(dict.fromkeys(UID.findall(ctx.message[:5000])))
     found: Dict[str, Any] = {}
-    if uids:
-        for candidates in (_in_failing_call(ctx), (value for _, value in ctx.variables)):
-            by_uid: Dict[str, Dict[Any, Any]] = {}
-            for variable in map(as_variable, candidates):
-                if variable is not None and variable.uid in uids:
-                    by_uid.setdefault(variable.uid, {})[identity(variable)] = variable
-            for uid, variables in by_uid.items():
-                found.setdefault(uid, variables.popitem()[1] if len(variables) == 1 else None)
+    if not uids:
+        return []
+    for candidates in (_in_failing_call(ctx), (value for _, value in ctx.variables)):
+        by_uid: Dict[str, Dict[Any, Any]] = {}
+        for variable in map(as_variable, candidates):
+            if variable is not None and variable.uid in uids:
+                by_uid.setdefault(variable.uid, {})[identity(variable)] = variable
+        for uid, variables in by_uid.items():
+            found.setdefault(uid, variables.popitem()[1] if len(variables) == 1 else None)
     return [Mention(uid, found[uid]) for uid in uids if found.get(uid) is not None][:MAX_MENTIONS]
 
 

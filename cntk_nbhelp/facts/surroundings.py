@@ -7,6 +7,7 @@ from cntk_nbhelp.context.base import Context
 from cntk_nbhelp.context.error import ErrorContext
 from cntk_nbhelp.facts.strings import text_of
 from cntk_nbhelp.semantic.expr import Expr
+from cntk_nbhelp.semantic.resolve import is_from_cntk
 from cntk_nbhelp.syntax.changes import TextEdit, overlap
 from cntk_nbhelp.syntax.editing import parses
 from cntk_nbhelp.upgrade.statements import items_of, rewritten
@@ -14,8 +15,8 @@ from cntk_nbhelp.upgrade.statements import items_of, rewritten
 
 def uses_cntk(ctx: Context) -> bool:
     """Return whether the notebook has imported CNTK, or has an import of it in a cell that we know."""
-    imported = (alias.node.path for root in ctx.cells_with("cntk") for alias in root.find("alias"))
-    return "cntk" in sys.modules or any(path.partition(".")[0] == "cntk" for path in imported)
+    aliases = (alias for root in ctx.cells_with("cntk") for alias in root.find("alias"))
+    return "cntk" in sys.modules or any(map(is_from_cntk, aliases))
 
 
 def is_beside_cntk(ctx: ErrorContext) -> bool:

@@ -97,16 +97,17 @@ def read_proposal(written: Expr, path: str, ctx: Context) -> FixDraft:
 def with_other_paths(fix: FixDraft, others: Iterable[Tuple[str, Expr]], ctx: Context) -> FixDraft:
     """Return the fix, also mending each other path that has one likely file. A wrong folder or ending often repeats."""
     changes = list(fix.changes)
-    if changes:
-        for path, written in others:
-            ctx.check_deadline()
-            found = nearest_files(path) if obstacle(path) == MISSING else []
-            alike = [nearby.path for nearby in found if _stem(nearby.path) == _stem(path)]
-            if len(alike) != 1:
-                continue
-            for change in read_proposal(written, alike[0], ctx).changes:
-                if not any(overlap(change, other) for other in changes):
-                    changes.append(change)
+    if not changes:
+        return fix
+    for path, written in others:
+        ctx.check_deadline()
+        found = nearest_files(path) if obstacle(path) == MISSING else []
+        alike = [nearby.path for nearby in found if _stem(nearby.path) == _stem(path)]
+        if len(alike) != 1:
+            continue
+        for change in read_proposal(written, alike[0], ctx).changes:
+            if not any(overlap(change, other) for other in changes):
+                changes.append(change)
     return fix._replace(changes=changes)
 
 

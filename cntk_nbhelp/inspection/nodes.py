@@ -2,12 +2,11 @@
 
 from typing import Any, Dict, Hashable, Iterable, List, NamedTuple, Optional, Tuple
 
-from cntk_nbhelp.live.graph import MAX_NODES, in_order, innermost_producer, operands, operations
+from cntk_nbhelp.live.graph import DELAYS, MAX_NODES, in_order, innermost_producer, operands, operations
 from cntk_nbhelp.live.losses import unwrapped
 from cntk_nbhelp.live.objects import identity
 
 INPUT = "Input"
-DELAYS = ("PastValue", "FutureValue")
 
 
 class CannotInspect(Exception):

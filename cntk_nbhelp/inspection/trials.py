@@ -7,10 +7,11 @@ from typing import Any, Dict, List, NamedTuple, Optional, Sequence, Tuple
 import cntk
 
 from cntk_nbhelp.live.descriptions import element_count
+from cntk_nbhelp.live.graph import DELAYS
 
 from .learners import Recipe
 from .model_copy import ModelCopy
-from .nodes import DELAYS, Node
+from .nodes import Node
 
 MIN_STEPS, MAX_STEPS = 4, 24
 USUAL_TRIALS = 6

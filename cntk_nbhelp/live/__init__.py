@@ -18,7 +18,7 @@ from .descriptions import (
     shape_text,
 )
 from .endings import LINEAR, SIGMOID, SOFTMAX
-from .graph import depends_on, in_order, innermost_producer, operands, operations, producer, settings
+from .graph import DELAYS, depends_on, in_order, innermost_producer, operands, operations, producer, settings
 from .losses import is_broadcast_in_loss, is_only_error_rate
 from .objects import (
     ancestry,

@@ -6,6 +6,7 @@ from typing import Any, Dict, Iterator, List, Optional
 from .objects import as_variable, is_cntk
 
 MAX_NODES = 3000
+DELAYS = ("PastValue", "FutureValue")  # These operations read another step of a sequence.
 
 # Reading `.attributes` aborts the process if one of them is an axis that is not static, as a reduction's can be.
 _READABLE_SETTINGS = ("Convolution", "Pooling", "Unpooling", "Times", "Reshape", "BatchNormalization", "Dropout")

@@ -14,8 +14,7 @@ MIN_STEPS = 20
 MANY_STEPS = 50
 
 _REDUCTIONS = {f"cntk.reduce_{name}": name for name in ("mean", "sum", "max", "min")}
-_DELAYS = ("PastValue", "FutureValue")
-_PASS_ALL_ON = (*_DELAYS, "Dropout", "NoOp")
+_PASS_ALL_ON = (*live.DELAYS, "Dropout", "NoOp")
 
 
 def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
@@ -48,7 +47,7 @@ def _skill_drop(node: Node, ctx: InspectionContext, margin: float = CLEARLY_BETT
     """Return the skill before and after the node, if the first is clearly above both the second and the model's."""
     earlier = [each for each in node.upstream[1:] if not each.is_learned or each in node.operands]
     # A decoder reads the targets one step late, and must lose the present one.
-    delays = (each for each in node.upstream if each.kind in (*_DELAYS, "Delay") and not each.is_learned)
+    delays = (each for each in node.upstream if each.kind in (*live.DELAYS, "Delay") and not each.is_learned)
     undelayed = {each for delay in delays for each in delay.upstream[1:]}
     skills = [_skill(each, ctx) for each in earlier if each not in undelayed]
     before, after = max((each for each in skills if each is not None), default=None), _skill(node, ctx)
@@ -117,7 +116,7 @@ def _discarding(node: Node, ctx: InspectionContext) -> Optional[Finding]:
     """Report an operation without a matrix that loses what predicts the targets, such as a wrong reduction."""
     given = node.operands[0]
     is_fixed = not given.is_learned or ctx.network.steps_trained  # New weights may yet put the signal where it is kept.
-    is_after_recurrence = node.kind == "Sequence::Slice" and any(each.kind in _DELAYS for each in given.upstream)
+    is_after_recurrence = node.kind == "Sequence::Slice" and any(each.kind in live.DELAYS for each in given.upstream)
     skills = _skill_drop(node, ctx) if is_fixed and not is_after_recurrence and node.ending != "ReLU" else None
     if skills is None or (_skill(given, ctx) or 0) < skills[1] + CLEARLY_BETTER:
         return None

@@ -63,27 +63,22 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
 def _diluted_by_minibatch_size(ctx: InspectionContext) -> Optional[Finding]:
     """Report a schedule whose second argument, once the size of an epoch, makes its rate one for a huge minibatch."""
     network, learner = ctx.network, ctx.network.learners[0]
-    factor = learner.rate_samples / (network.minibatch_size or network.samples)
     given = learner.call and learner.call["lr"]
-    size = (
-        given.origin["minibatch_size"]
-        if given and given.origin.is_call_of("cntk.learning_parameter_schedule")
-        else None
-    )
-    if given is None or size is None or size not in given.origin.positional or factor < FAR_LARGER:
+    if given is None or not given.origin.is_call_of("cntk.learning_parameter_schedule"):
         return None
+    schedule, actual = given.origin, network.minibatch_size or network.samples
+    size, factor = schedule["minibatch_size"], learner.rate_samples / actual
+    if size is None or size not in schedule.positional or factor < FAR_LARGER:
+        return None
+    change = None if schedule["epoch_size"] else edits.replace(size, f"epoch_size={size.text}")
     return ctx.finding(
         "diluted",
         at=size,
         tables=ctx.picture(network.nodes[-1]),
-        fixes=[
-            ctx.fix(
-                "epoch_size", None if given.origin["epoch_size"] else edits.replace(size, f"epoch_size={size.text}")
-            )
-        ],
+        fixes=[ctx.fix("epoch_size", change)],
         rate=rate_text(ctx),
         size=learner.rate_samples,
-        actual=round(network.minibatch_size or network.samples),
+        actual=round(actual),
         factor=figure(factor),
     )
 

@@ -1,6 +1,6 @@
 from typing import Optional, Set
 
-from cntk_nbhelp.ruleapi import Finding, InspectionContext, Node, edits, percent, ref
+from cntk_nbhelp.ruleapi import Finding, InspectionContext, Node, edits, live, percent, ref
 
 NEEDS = ("has_samples",)
 
@@ -24,7 +24,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
 
 
 def _delays(node: Node) -> Set[str]:
-    return {each.kind for each in node.upstream} & {"PastValue", "FutureValue"}
+    return {each.kind for each in node.upstream} & set(live.DELAYS)
 
 
 def _is_start(node: Node) -> bool:

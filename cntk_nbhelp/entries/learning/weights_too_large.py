@@ -1,6 +1,6 @@
 from typing import Optional
 
-from cntk_nbhelp.ruleapi import Finding, InspectionContext, figure, percent
+from cntk_nbhelp.ruleapi import Finding, InspectionContext, figure, live, percent
 
 from ._layers import glorot_fix, weighted_before, written_inits
 from ._rates import rate_place
@@ -44,7 +44,7 @@ def on_inspect(ctx: InspectionContext) -> Optional[Finding]:
     if node.saturated < WHOLLY_SATURATED and network.is_progress(network.loss):
         return None
     largest = max(network.weighted, key=lambda each: each.signal.size)
-    is_recurrent = any(each.kind in ("PastValue", "FutureValue") for each in network.layers)
+    is_recurrent = any(each.kind in live.DELAYS for each in network.layers)
     if huge and _started_well(ctx):
         variant, place, fix = "grown", rate_place(ctx), ctx.fix("lower_rate")
     else:

@@ -4,8 +4,6 @@ from typing import Any, List
 
 from cntk_nbhelp.ruleapi import ErrorContext, live, roles
 
-from ._steps import DELAY_OPERATIONS
-
 
 def unbound_functions(ctx: ErrorContext) -> List[Any]:
     """Return the Function that was evaluated, or the parts of the Trainer, if they have placeholders."""
@@ -25,5 +23,5 @@ def open_loops(function: Any) -> List[Any]:
     """Return the placeholders that are delayed, in a graph that has real inputs."""
     if not any(argument.is_input for argument in function.arguments):
         return []
-    delays = (step for step in live.operations(function) if step.op_name in (*DELAY_OPERATIONS, "Delay"))
+    delays = (step for step in live.operations(function) if step.op_name in (*live.DELAYS, "Delay"))
     return [operand for delay in delays for operand in delay.inputs if operand.is_placeholder]

@@ -12,7 +12,6 @@ RECURRENT_LAYERS = (*roles.RECURRENCES, "cntk.layers.UnfoldFrom")
 ENDS = ("cntk.sequence.last", "cntk.sequence.first")
 REDUCERS = (*ENDS, "cntk.layers.Fold")
 STEP_OPERATIONS = ("LSTM", "GRU", "RNNStep", "RNNUnit")
-DELAY_OPERATIONS = ("PastValue", "FutureValue")
 _SPREADING_OPERATIONS = ("Sequence::BroadcastAs", "ReconcileDynamicAxis")
 _WITH_INITIAL_STATE = (
     *(f"cntk.sequence.{name}" for name in ("past_value", "future_value", "delay")),
@@ -73,7 +72,7 @@ def _written_as_held(ctx: ErrorContext) -> Iterator[Expr]:
 def _along_steps(function: Any) -> List[Any]:
     """Return a graph's operations on sequences."""
     operations = live.operations(function)
-    return [each for each in operations if each.op_name in DELAY_OPERATIONS or each.op_name.startswith("Sequence::")]
+    return [each for each in operations if each.op_name in live.DELAYS or each.op_name.startswith("Sequence::")]
 
 
 def _behind(variables: List[Any]) -> Set[str]:
@@ -94,7 +93,7 @@ def _behind(variables: List[Any]) -> Set[str]:
 def _step_sources(operation: Any) -> List[Any]:
     """Return an operation's operands, without an initial state or a value that it repeats along a sequence."""
     operands = live.operands(operation)
-    if operation.op_name in DELAY_OPERATIONS:
+    if operation.op_name in live.DELAYS:
         return operands[:1]
     return operands[1:] if operation.op_name in _SPREADING_OPERATIONS else operands
 
@@ -122,11 +121,11 @@ def bare_steps(function: Any) -> List[str]:
 
 
 def _is_delayed(variable: Any) -> bool:
-    return bool(variable.is_output and variable.owner.op_name in DELAY_OPERATIONS)
+    return bool(variable.is_output and variable.owner.op_name in live.DELAYS)
 
 
 def is_recurrent(function: Any) -> bool:
-    return any(operation.op_name in DELAY_OPERATIONS for operation in live.operations(function))
+    return any(operation.op_name in live.DELAYS for operation in live.operations(function))
 
 
 def step_of(layer: Optional[Expr]) -> Optional[Expr]:

@@ -8,6 +8,7 @@ import re
 from itertools import islice
 from typing import Any, Iterator, List, Set, Tuple
 
+from cntk_nbhelp.catalog.signatures import last_name
 from cntk_nbhelp.facts.feed import data_fed
 from cntk_nbhelp.facts.sources import arrays_behind
 from cntk_nbhelp.ruleapi import UNKNOWN, CellContext, Expr, FixDraft, asked_once, bindings_in, live, loops, roles
@@ -56,7 +57,7 @@ def _makes_nan_itself(step: Expr) -> bool:
         return str(made.program.value(made.argument(0))).lower() == "nan"
     # A name that no statement sets comes from a library's `import *`.
     path = made.spelling if made.is_name and not made.binding else made.target
-    return (made.is_reference and path.rpartition(".")[2].lower() == "nan") or step.is_call_of("numpy.empty")
+    return (made.is_reference and last_name(path).lower() == "nan") or step.is_call_of("numpy.empty")
 
 
 def _nan_results(ctx: CellContext) -> Iterator[Tuple[Expr, Any]]:
